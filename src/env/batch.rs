@@ -1,0 +1,268 @@
+//! Many environments, stepped in one call.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Episode, InvalidSettings, Observation, OnIllegal, Outputs, Settings, StepError};
+use crate::cpu::{self, Isa, Kernel};
+use crate::deal::random::split_mix;
+use crate::workers::Workers;
+use crate::{Action, Limits, Origin, OutOfRange, Position};
+
+/// Each thread's share is cut into this many parts, so that a late thread can be relieved.
+const PARTS_PER_THREAD: usize = 8;
+/// Rows are stepped and then shown in blocks: a vector load of bytes just stored would stall.
+const BLOCK: usize = 16;
+
+/// Why a call on a batch was refused. It then changed nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum BatchError {
+    #[error(transparent)]
+    Size(#[from] OutOfRange),
+    #[error("there is not enough memory for num_envs={0}")]
+    Memory(usize),
+    #[error(transparent)]
+    Settings(#[from] InvalidSettings),
+    #[error("every array must have one row for each of the {0} environments")]
+    Shape(usize),
+    #[error("row {row}: {source}")]
+    Row { row: usize, source: StepError },
+}
+
+/// How to reset one row: see [`Episode::reset`].
+#[derive(Clone, Debug, Default)]
+pub struct Reset {
+    /// Restarts the row's streams.
+    pub seed: Option<u64>,
+    /// The exact position to start from.
+    pub start: Option<Box<(Position, Origin)>>,
+}
+
+/// Environments with the same settings. Results never depend on the number of threads.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Batch {
+    settings: Settings,
+    episodes: Vec<Episode>,
+    /// Whether a step resets the rows that have ended, in place of refusing them.
+    autoreset: bool,
+    #[serde(skip)]
+    workers: Workers,
+}
+
+impl Batch {
+    /// How many environments a batch may have.
+    pub const SIZE: Limits = Limits::new("num_envs", 1, 1 << 24);
+
+    /// Environments that await their first reset, on one thread. `entropy` seeds the rows which
+    /// that reset does not. With `autoreset`, the step after an episode's end resets its row.
+    pub fn new(
+        settings: Settings,
+        size: usize,
+        autoreset: bool,
+        entropy: u64,
+    ) -> Result<Self, BatchError> {
+        Self::SIZE.check(size as u64)?;
+        settings.check()?;
+        let mut episodes = Vec::new();
+        episodes.try_reserve_exact(size).map_err(|_| BatchError::Memory(size))?;
+        episodes
+            .extend((0..size as u64).map(|row| Episode::new(&settings, split_mix(entropy, row))));
+        Ok(Self { settings, episodes, autoreset, workers: Workers::default() })
+    }
+
+    /// Allows up to `threads` threads. A batch uses only as many as it can keep busy.
+    pub fn set_threads(&mut self, threads: usize) {
+        let rows_worth_a_thread = match self.settings.observation {
+            Observation::Features => 32,
+            _ if self.settings.mask_repeats => 64,
+            Observation::Grid => 128,
+            Observation::Cards => 384,
+        };
+        self.workers = Workers::new(threads.min(self.episodes.len() / rows_worth_a_thread));
+    }
+
+    /// The settings of every row.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The rows.
+    pub fn episodes(&self) -> &[Episode] {
+        &self.episodes
+    }
+
+    /// Resets the rows that have a request, and shows all rows.
+    pub fn reset(
+        &mut self,
+        requests: &[Option<Reset>],
+        outputs: Outputs,
+    ) -> Result<(), BatchError> {
+        self.check_shapes(requests.len(), &outputs)?;
+        for (row, (request, episode)) in requests.iter().zip(&self.episodes).enumerate() {
+            match request {
+                Some(Reset { start: Some(start), .. }) => self.settings.check_start(&start.0)?,
+                None if !episode.has_started() => {
+                    return Err(BatchError::Row { row, source: StepError::NotStarted });
+                }
+                _ => {}
+            }
+        }
+        self.run(Task::Reset(requests), outputs);
+        Ok(())
+    }
+
+    /// Steps every row, or refuses the whole batch.
+    pub fn step(&mut self, actions: &[i64], outputs: Outputs) -> Result<(), BatchError> {
+        self.check_shapes(actions.len(), &outputs)?;
+        self.check_actions(actions)?;
+        self.run(Task::Step(actions), outputs);
+        Ok(())
+    }
+
+    /// Resets the rows that have ended and shows them anew, keeping their reward and end flags.
+    /// `outputs` must hold the step that has just been taken.
+    pub fn restart_ended(&mut self, outputs: Outputs) -> Result<(), BatchError> {
+        self.check_shapes(self.episodes.len(), &outputs)?;
+        self.run(Task::RestartEnded, outputs);
+        Ok(())
+    }
+
+    /// Draws an action for each row, uniformly from its mask.
+    pub fn sample_actions(&mut self, actions: &mut [i64]) -> Result<(), BatchError> {
+        if actions.len() != self.episodes.len() {
+            return Err(BatchError::Shape(self.episodes.len()));
+        }
+        let rows = self.rows_per_part();
+        let parts = self.episodes.chunks_mut(rows).zip(actions.chunks_mut(rows));
+        self.workers.for_each(parts, |(episodes, actions)| {
+            cpu::accelerated(
+                #[inline(always)]
+                || {
+                    for (episode, action) in episodes.iter_mut().zip(actions) {
+                        *action = episode.sample_action().index().into();
+                    }
+                },
+            );
+        });
+        Ok(())
+    }
+
+    fn check_shapes(&self, inputs: usize, outputs: &Outputs) -> Result<(), BatchError> {
+        let rows = self.episodes.len();
+        let fit = inputs == rows && outputs.fit(rows, self.settings.observation);
+        if fit { Ok(()) } else { Err(BatchError::Shape(rows)) }
+    }
+
+    fn check_actions(&self, actions: &[i64]) -> Result<(), BatchError> {
+        // The first reset starts every row. After it, the usual settings need no look at the rows.
+        let tolerant = self.autoreset && self.settings.on_illegal != OnIllegal::Raise;
+        let in_range = || {
+            cpu::accelerated(
+                #[inline(always)]
+                || {
+                    actions.iter().fold(0, |signs, &index| {
+                        signs | index | (Action::COUNT as i64 - 1).wrapping_sub(index)
+                    }) >= 0
+                },
+            )
+        };
+        if tolerant && self.episodes[0].has_started() && in_range() {
+            return Ok(());
+        }
+        for (row, (episode, &index)) in self.episodes.iter().zip(actions).enumerate() {
+            if !(self.autoreset && episode.has_ended()) {
+                episode
+                    .check(&self.settings, index)
+                    .map_err(|source| BatchError::Row { row, source })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rows_per_part(&self) -> usize {
+        match self.workers.threads() {
+            1 => self.episodes.len(),
+            threads => self.episodes.len().div_ceil(threads * PARTS_PER_THREAD),
+        }
+    }
+
+    fn run(&mut self, task: Task, mut outputs: Outputs) {
+        let (rows, settings) = (self.rows_per_part(), &self.settings);
+        let parts = self.episodes.chunks_mut(rows).enumerate().map(|(index, episodes)| Part {
+            settings,
+            task,
+            first_row: index * rows,
+            outputs: outputs.take_front(episodes.len()),
+            episodes,
+        });
+        self.workers.for_each(parts, cpu::dispatch);
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Task<'a> {
+    Reset(&'a [Option<Reset>]),
+    Step(&'a [i64]),
+    RestartEnded,
+}
+
+/// A task on some consecutive rows.
+struct Part<'a, 'b> {
+    settings: &'a Settings,
+    task: Task<'a>,
+    first_row: usize,
+    episodes: &'a mut [Episode],
+    outputs: Outputs<'b>,
+}
+
+impl Kernel for Part<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, isa: impl Isa) {
+        let Self { settings, task, first_row, episodes, mut outputs } = self;
+        match task {
+            Task::Step(actions) => {
+                outputs.clear_events();
+                let blocks = episodes.chunks_mut(BLOCK).zip(actions[first_row..].chunks(BLOCK));
+                for (start, (episodes, actions)) in (0..).step_by(BLOCK).zip(blocks) {
+                    for (row, (episode, &index)) in (start..).zip(episodes.iter_mut().zip(actions))
+                    {
+                        if episode.has_ended() {
+                            episode.reset(settings, None, None);
+                            outputs.record_start(row, episode);
+                            outputs.rewards[row] = 0.0;
+                        } else {
+                            outputs.record_step(row, episode.step_checked(settings, index));
+                        }
+                    }
+                    for (row, episode) in (start..).zip(episodes.iter()) {
+                        outputs.show(isa, row, episode);
+                    }
+                }
+            }
+            Task::Reset(requests) => {
+                outputs.clear_events();
+                outputs.rewards.fill(0.0);
+                for (row, (episode, request)) in
+                    episodes.iter_mut().zip(&requests[first_row..]).enumerate()
+                {
+                    if let Some(Reset { seed, start }) = request {
+                        episode.reset(settings, *seed, start.as_deref());
+                        outputs.record_start(row, episode);
+                    }
+                    outputs.show(isa, row, episode);
+                }
+            }
+            Task::RestartEnded => {
+                for (row, episode) in episodes.iter_mut().enumerate() {
+                    if outputs.terminated[row] | outputs.truncated[row] != 0 {
+                        episode.reset(settings, None, None);
+                        outputs.record_start(row, episode);
+                        outputs.show(isa, row, episode);
+                    }
+                }
+            }
+        }
+    }
+}

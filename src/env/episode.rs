@@ -1,0 +1,268 @@
+//! One environment: its position, its step count and its random streams.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::{OnIllegal, Reward, Settings};
+use crate::deal::random::{Purpose, Random};
+use crate::position::Key;
+use crate::{
+    Action, ActionSet, Card, CardSet, Game, Origin, OutOfRange, Position, Refusal, Target,
+};
+
+/// An environment's own seeds stay clear of small seeds, which people use for testing, and fit
+/// in a signed integer.
+const STREAM_SEEDS: std::ops::Range<u64> = 1 << 32..1 << 63;
+
+#[inline(always)]
+fn draw_seed(random: &mut Random) -> u64 {
+    STREAM_SEEDS.start + random.below(STREAM_SEEDS.end - STREAM_SEEDS.start)
+}
+
+/// The first seed of the stream that `entropy` starts: from 2^32 to 2^63 - 1.
+pub fn stream_seed(entropy: u64) -> u64 {
+    draw_seed(&mut Random::new(entropy, Purpose::Episodes))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Phase {
+    /// Also an episode that is over at reset: it has no legal action, and one step to take.
+    Running,
+    Terminated,
+    Truncated,
+    NotStarted,
+}
+
+/// What a step led to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outcome {
+    /// The reward, less penalties.
+    pub reward: f64,
+    /// The game was won, or no action is legal, or an illegal action ended it.
+    pub terminated: bool,
+    /// The step limit was reached.
+    pub truncated: bool,
+    /// The action was illegal.
+    pub illegal: bool,
+}
+
+/// Why a step was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum StepError {
+    #[error("the environment has not been reset yet")]
+    NotStarted,
+    #[error("the episode has ended; reset it first")]
+    Ended,
+    #[error(transparent)]
+    OutOfRange(#[from] OutOfRange),
+    #[error("action {} is illegal: {reason}", action.index())]
+    Illegal { action: Action, reason: Refusal },
+}
+
+/// The state of one environment. Every call takes the same [`Settings`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+// What every step touches comes first, in five cache lines.
+#[repr(C, align(64))]
+pub struct Episode {
+    position: Position,
+    legal: ActionSet,
+    steps: u64,
+    moves: u64,
+    phase: Phase,
+    deals: Random,
+    sampler: Random,
+    origin: Origin,
+    seen: Option<Box<Seen>>,
+}
+
+const _: () = assert!(size_of::<Episode>() == 384);
+
+/// The positions of an episode, under `mask_repeats`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Seen(FxHashSet<Key>);
+
+impl Episode {
+    /// An environment that awaits its first reset. `entropy` seeds it if that reset does not.
+    pub fn new(settings: &Settings, entropy: u64) -> Self {
+        Self {
+            position: Position::finished(settings.rules),
+            legal: ActionSet::default(),
+            steps: 0,
+            moves: 0,
+            phase: Phase::NotStarted,
+            seen: None,
+            deals: Random::new(entropy, Purpose::Episodes),
+            sampler: Random::new(entropy, Purpose::Actions),
+            origin: Origin::Board,
+        }
+    }
+
+    /// Restarts the streams of deals and of sampled actions.
+    pub fn seed(&mut self, seed: u64) {
+        self.deals = Random::new(seed, Purpose::Episodes);
+        self.sampler = Random::new(seed, Purpose::Actions);
+    }
+
+    /// Starts an episode: from `start` if given, else from the pool, else from the deal of
+    /// `seed`, else from the environment's own stream. `seed` also restarts the streams.
+    #[inline(always)]
+    pub fn reset(
+        &mut self,
+        settings: &Settings,
+        seed: Option<u64>,
+        start: Option<&(Position, Origin)>,
+    ) {
+        if let Some(seed) = seed {
+            self.seed(seed);
+        }
+        (self.position, self.origin) = match (start, &settings.pool) {
+            (Some(start), _) => *start,
+            (None, Some(pool)) => pool.draw(settings.rules, &mut self.deals),
+            (None, None) => {
+                let seed = seed.unwrap_or_else(|| draw_seed(&mut self.deals));
+                (Position::from_seed(settings.rules, seed), Origin::Seed(seed))
+            }
+        };
+        self.moves = self.position.collect(settings.autoplay).into();
+        self.steps = 0;
+        self.phase = Phase::Running;
+        if let Some(seen) = &mut self.seen {
+            seen.0.clear();
+        }
+        self.update_legal(settings);
+    }
+
+    /// Takes one step, or says why not and changes nothing.
+    pub fn step(&mut self, settings: &Settings, index: i64) -> Result<Outcome, StepError> {
+        self.check(settings, index)?;
+        Ok(self.step_checked(settings, index))
+    }
+
+    /// Whether [`Self::step`] would accept this action.
+    pub(super) fn check(&self, settings: &Settings, index: i64) -> Result<(), StepError> {
+        match self.phase {
+            Phase::NotStarted => Err(StepError::NotStarted),
+            Phase::Terminated | Phase::Truncated => Err(StepError::Ended),
+            Phase::Running if self.legal.is_empty() => Ok(()),
+            Phase::Running => {
+                let action = Action::try_from(Action::INDICES.check(index)? as u16)?;
+                if settings.on_illegal != OnIllegal::Raise || self.legal.contains(action) {
+                    return Ok(());
+                }
+                let reason = self.position.check(action).err().unwrap_or(Refusal::Repeats);
+                Err(StepError::Illegal { action, reason })
+            }
+        }
+    }
+
+    /// A step that [`Self::check`] has passed.
+    #[inline(always)]
+    pub(super) fn step_checked(&mut self, settings: &Settings, index: i64) -> Outcome {
+        let mut outcome = Outcome { reward: 0.0 - settings.step_penalty, ..Outcome::default() };
+        match Action::from_index(index as u16).filter(|&action| self.legal.contains(action)) {
+            Some(action) => {
+                self.position.apply(action);
+                let collected = self.position.collect(settings.autoplay);
+                self.moves += u64::from(collected) + 1;
+                self.update_legal(settings);
+                if settings.reward == Reward::Progress {
+                    let sent_home = collected + u32::from(action.target == Target::Foundation);
+                    outcome.reward += f64::from(sent_home) / f64::from(settings.rules.deck_size());
+                }
+            }
+            None => {
+                outcome.illegal = !self.legal.is_empty();
+                outcome.terminated = settings.on_illegal == OnIllegal::Terminate;
+            }
+        }
+        self.steps += 1;
+        outcome.terminated |= self.legal.is_empty();
+        // Like Gymnasium's `TimeLimit`, this does not ask whether the step also terminated.
+        outcome.truncated = settings.max_steps.is_some_and(|limit| self.steps >= limit);
+        if outcome.terminated {
+            outcome.reward += if self.position.is_won() { 1.0 } else { -settings.loss_penalty };
+            self.phase = Phase::Terminated;
+        } else if outcome.truncated {
+            self.phase = Phase::Truncated;
+        }
+        outcome
+    }
+
+    #[inline(always)]
+    fn update_legal(&mut self, settings: &Settings) {
+        self.legal = self.position.legal_actions();
+        if settings.mask_repeats {
+            self.remove_repeats(settings);
+        }
+    }
+
+    #[inline(never)]
+    fn remove_repeats(&mut self, settings: &Settings) {
+        let bits = self.position.bits();
+        let Seen(seen) = &mut **self.seen.get_or_insert_default();
+        seen.insert(bits.key());
+        for action in self.legal.iter() {
+            if seen.contains(&bits.after(action, settings.autoplay, self.position.supports()).key())
+            {
+                self.legal.remove(action);
+            }
+        }
+    }
+
+    /// The position now.
+    #[inline(always)]
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    /// What brings this episode's deal back.
+    #[inline(always)]
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The steps taken in this episode.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The position and move count as a game, without a history to undo.
+    pub fn game(&self) -> Game {
+        Game::resumed(self.position, self.origin, self.moves)
+    }
+
+    /// Whether there has been a reset.
+    pub fn has_started(&self) -> bool {
+        self.phase != Phase::NotStarted
+    }
+
+    /// Whether the last step terminated or truncated the episode.
+    #[inline(always)]
+    pub fn has_ended(&self) -> bool {
+        matches!(self.phase, Phase::Terminated | Phase::Truncated)
+    }
+
+    /// The actions that are legal, less repeats under `mask_repeats`.
+    pub fn legal_actions(&self) -> ActionSet {
+        self.legal
+    }
+
+    /// The legal actions, or action 0 alone once there is nothing to choose: samplers turn an
+    /// empty mask into NaN.
+    #[inline(always)]
+    pub fn mask(&self) -> ActionSet {
+        if self.phase == Phase::Terminated || self.legal.is_empty() {
+            let none = CardSet::EMPTY;
+            return ActionSet([CardSet::of(Card(0)), none, none, none, none]);
+        }
+        self.legal
+    }
+
+    /// A uniform draw from [`Self::mask`], on a stream that leaves the deals alone.
+    #[inline(always)]
+    pub fn sample_action(&mut self) -> Action {
+        let mask = self.mask();
+        mask.nth(self.sampler.below(mask.len().into()) as u32).expect("a mask is never empty")
+    }
+}

@@ -1,0 +1,15 @@
+//! Episodes, observations and rewards, one at a time or in a batch.
+
+mod batch;
+mod episode;
+mod features;
+mod observation;
+mod outputs;
+mod settings;
+
+pub use batch::{Batch, BatchError, Reset};
+pub use episode::{Episode, Outcome, StepError, stream_seed};
+pub use features::CARD_FEATURES;
+pub use observation::{Observation, Observations, TooTall, write_mask};
+pub use outputs::Outputs;
+pub use settings::{InvalidSettings, OnIllegal, Reward, Settings};

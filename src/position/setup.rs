@@ -1,0 +1,110 @@
+//! A board as plain lists, and the checks that turn it into a position.
+
+use serde::{Deserialize, Serialize};
+
+use super::{FIRST_CELL, Position};
+use crate::{Card, CardSet, Rules, Slot, Suit};
+
+/// A board that may or may not be valid. Convert it to a [`Position`] to find out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    /// The rules that the board must fit.
+    pub rules: Rules,
+    /// Each column's cards, exposed card last.
+    pub columns: Vec<Vec<Card>>,
+    /// Each cell's card. Cells left out at the end are free.
+    pub cells: Vec<Option<Card>>,
+    /// The number of cards on each foundation, in suit order.
+    pub foundations: [u8; 4],
+}
+
+/// Why a [`Setup`] is no position.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum InvalidBoard {
+    #[error("the board has {found} columns, but the rules have {expected}")]
+    ColumnCount { found: usize, expected: u8 },
+    #[error("the board uses {found} cells, but the rules have {expected}")]
+    CellCount { found: usize, expected: u8 },
+    #[error("the {} foundation has {count} cards, but the rules have {ranks} ranks", suit.letter())]
+    FoundationTooHigh { suit: Suit, count: u8, ranks: u8 },
+    #[error("{card} in {slot} is not in a deck of {ranks} ranks")]
+    NotInDeck { card: Card, slot: Slot, ranks: u8 },
+    #[error("{card} appears twice: in {first} and in {second}")]
+    Twice { card: Card, first: Slot, second: Slot },
+    #[error("missing from the board: {}", list(*.0))]
+    Missing(CardSet),
+}
+
+fn list(cards: CardSet) -> String {
+    cards.iter().map(|card| card.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+impl TryFrom<Setup> for Position {
+    type Error = InvalidBoard;
+
+    fn try_from(setup: Setup) -> Result<Self, InvalidBoard> {
+        let Setup { rules, columns, cells, foundations } = setup;
+        let ranks = rules.ranks();
+        if columns.len() != usize::from(rules.columns()) {
+            return Err(InvalidBoard::ColumnCount {
+                found: columns.len(),
+                expected: rules.columns(),
+            });
+        }
+        let cells_used = cells.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        if cells_used > usize::from(rules.cells()) {
+            return Err(InvalidBoard::CellCount { found: cells_used, expected: rules.cells() });
+        }
+        let mut placed = CardSet::EMPTY;
+        for (suit, count) in Suit::ALL.into_iter().zip(foundations) {
+            if count > ranks {
+                return Err(InvalidBoard::FoundationTooHigh { suit, count, ranks });
+            }
+            placed |= CardSet::of_suit(suit) & CardSet::below_rank(count);
+        }
+
+        let mut position = Self::finished(rules);
+        let in_columns = (0..)
+            .zip(&columns)
+            .flat_map(|(pile, cards)| cards.iter().map(move |&card| (card, pile)));
+        let in_cells = (FIRST_CELL..)
+            .zip(&cells[..cells_used])
+            .filter_map(|(pile, &card)| Some((card?, pile)));
+        for (card, pile) in in_columns.chain(in_cells) {
+            let slot = super::slot_of_pile(pile);
+            let first =
+                position.slot_of(card).ok_or(InvalidBoard::NotInDeck { card, slot, ranks })?;
+            if placed.contains(card) {
+                return Err(InvalidBoard::Twice { card, first, second: slot });
+            }
+            placed |= CardSet::of(card);
+            position.lay(card, pile);
+        }
+        if placed != rules.deck() {
+            return Err(InvalidBoard::Missing(rules.deck() - placed));
+        }
+        position.derive_bits();
+        Ok(position)
+    }
+}
+
+impl From<Position> for Setup {
+    fn from(position: Position) -> Self {
+        let rules = position.rules();
+        let column = |index| {
+            let top = position.top_of(Slot::Column(index));
+            let mut cards: Vec<_> =
+                top.into_iter().flat_map(|top| position.pile_from(top)).collect();
+            cards.reverse();
+            cards
+        };
+        Self {
+            rules,
+            columns: (0..rules.columns()).map(column).collect(),
+            cells: (0..rules.cells()).map(|cell| position.top_of(Slot::Cell(cell))).collect(),
+            foundations: position.foundations(),
+        }
+    }
+}

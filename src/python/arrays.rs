@@ -1,0 +1,82 @@
+//! Observations, masks and actions as new NumPy arrays.
+
+use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+
+use crate::env::{Observation, Observations, write_mask};
+use crate::{Action, ActionSet, Position};
+
+/// Arrays up to this many values are made without the cost of a Python call.
+const SMALL: usize = 1 << 12;
+
+/// A new array that `fill` writes. Running out of memory for a large one is a `MemoryError`.
+pub fn filled<'py, T: Element>(
+    py: Python<'py>,
+    shape: &[usize],
+    fill: impl FnOnce(&mut [T]),
+) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    static ZEROS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let array = if shape.iter().product::<usize>() <= SMALL {
+        PyArrayDyn::<T>::zeros(py, shape, false)
+    } else {
+        ZEROS.import(py, "numpy", "zeros")?.call1((shape, T::get_dtype(py)))?.cast_into()?
+    };
+    // SAFETY: the array is new, so nothing else refers to it. Skipping NumPy's borrow tracking
+    // saves a tenth of a single environment's step.
+    fill(unsafe { array.as_slice_mut() }?);
+    Ok(array)
+}
+
+/// The observations of `positions`, under the leading dimensions `rows`.
+pub fn observe<'py>(
+    py: Python<'py>,
+    kind: Observation,
+    rows: &[usize],
+    positions: &[Position],
+) -> PyResult<Bound<'py, PyAny>> {
+    positions.iter().try_for_each(|position| kind.check(position))?;
+    let shape = [rows, &kind.shape()].concat();
+    let write = |mut out: Observations| {
+        positions.iter().enumerate().for_each(|(row, position)| out.write(row, position))
+    };
+    Ok(match kind {
+        Observation::Features => {
+            filled(py, &shape, |out| write(Observations::Features(out)))?.into_any()
+        }
+        Observation::Cards => filled(py, &shape, |out| write(Observations::Cards(out)))?.into_any(),
+        Observation::Grid => filled(py, &shape, |out| write(Observations::Grid(out)))?.into_any(),
+    })
+}
+
+/// Masks of `bool` or `i8`, under the leading dimensions `rows`.
+pub fn masks<'py, T: Element>(
+    py: Python<'py>,
+    rows: &[usize],
+    sets: impl IntoIterator<Item = ActionSet>,
+    entry: impl Fn(u8) -> T,
+) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    filled(py, &[rows, &[Action::COUNT]].concat(), |out| {
+        let mut bytes = [0; Action::COUNT];
+        for (row, set) in out.as_chunks_mut::<{ Action::COUNT }>().0.iter_mut().zip(sets) {
+            write_mask(&set, &mut bytes);
+            row.iter_mut().zip(bytes).for_each(|(value, byte)| *value = entry(byte));
+        }
+    })
+}
+
+pub fn bool_masks<'py>(
+    py: Python<'py>,
+    rows: &[usize],
+    sets: impl IntoIterator<Item = ActionSet>,
+) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+    masks(py, rows, sets, |byte| byte != 0)
+}
+
+pub fn indices(
+    py: Python<'_>,
+    actions: impl IntoIterator<Item = Action>,
+) -> Bound<'_, PyArray1<i64>> {
+    let indices: Vec<i64> = actions.into_iter().map(|action| action.index().into()).collect();
+    PyArray1::from_slice(py, &indices)
+}

@@ -1,0 +1,185 @@
+//! The native half of `FreeCellVectorEnv`.
+
+use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1, PyReadwriteArray1, PyReadwriteArrayDyn};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::arguments::{self, SEED, integer};
+use super::arrays;
+use super::deals::{self, Argument};
+use super::episode::started;
+use super::errors::at_item;
+use super::game::PyGame;
+use super::pickling::{self, Reduced};
+use super::settings::PySettings;
+use crate::Limits;
+use crate::env::{Batch, BatchError, Episode, Observation, Observations, Outputs, Reset};
+use crate::stored::Format;
+
+const FORMAT: Format = Format { name: "vector environment", tag: *b"FCve", version: 1 };
+
+#[pyclass(name = "Batch", module = "freecell._core")]
+pub struct PyBatch {
+    batch: Batch,
+    /// The threads asked for; `None` is all the cores of whichever machine unpickles this.
+    threads: Option<usize>,
+}
+
+/// Observations, masks as bytes, rewards, five rows of flags as bytes, and origins.
+#[derive(FromPyObject)]
+struct Arrays<'py>(
+    Bound<'py, PyAny>,
+    PyReadwriteArrayDyn<'py, u8>,
+    PyReadwriteArray1<'py, f64>,
+    PyReadwriteArrayDyn<'py, u8>,
+    PyReadwriteArray1<'py, u64>,
+);
+
+impl PyBatch {
+    fn with_threads(mut batch: Batch, threads: Option<usize>) -> Self {
+        batch.set_threads(threads.unwrap_or_else(crate::workers::all_cores));
+        Self { batch, threads }
+    }
+
+    fn size(&self) -> usize {
+        self.batch.episodes().len()
+    }
+
+    fn row(&self, index: &Bound<PyAny>) -> PyResult<&Episode> {
+        let row = integer(Limits::new("index", 0, self.size() as u64 - 1), index)?;
+        started(&self.batch.episodes()[row as usize])
+    }
+
+    /// Lends the arrays to `call`, with the GIL released.
+    fn write(
+        &mut self,
+        Arrays(observations, mut masks, mut rewards, mut flags, mut origins): Arrays,
+        call: impl FnOnce(&mut Batch, Outputs) -> Result<(), BatchError> + Send,
+    ) -> PyResult<()> {
+        let (py, size, kind) = (observations.py(), self.size(), self.batch.settings().observation);
+        let (mut floats, mut bytes): (PyReadwriteArrayDyn<f32>, PyReadwriteArrayDyn<u8>);
+        let observations = if kind == Observation::Features {
+            floats = observations.extract()?;
+            Observations::Features(floats.as_slice_mut()?)
+        } else {
+            bytes = observations.extract()?;
+            let kind =
+                if kind == Observation::Cards { Observations::Cards } else { Observations::Grid };
+            kind(bytes.as_slice_mut()?)
+        };
+        let mut rows = flags.as_slice_mut()?.chunks_mut(size);
+        let [terminated, truncated, won, illegal, started] =
+            std::array::from_fn(|_| rows.next().unwrap_or_default());
+        let outputs = Outputs {
+            observations,
+            masks: masks.as_slice_mut()?.as_chunks_mut().0,
+            rewards: rewards.as_slice_mut()?,
+            origins: origins.as_slice_mut()?,
+            terminated,
+            truncated,
+            won,
+            illegal,
+            started,
+        };
+        let batch = &mut self.batch;
+        Ok(py.detach(|| call(batch, outputs))?)
+    }
+}
+
+/// Entry `row` of a list, unless the list or the entry is `None`.
+fn entry<'py>(values: Argument<'_, 'py>, row: usize) -> PyResult<Option<Bound<'py, PyAny>>> {
+    Ok(values.map(|values| values.get_item(row)).transpose()?.filter(|value| !value.is_none()))
+}
+
+#[pymethods]
+impl PyBatch {
+    #[new]
+    fn new(
+        settings: &PySettings,
+        num_envs: &Bound<PyAny>,
+        autoreset: bool,
+        threads: Argument,
+    ) -> PyResult<Self> {
+        let size = integer(Batch::SIZE, num_envs)? as usize;
+        let threads = threads.is_some().then(|| arguments::threads(threads)).transpose()?;
+        let batch = Batch::new(settings.0.clone(), size, autoreset, arguments::entropy()?)?;
+        Ok(Self::with_threads(batch, threads))
+    }
+
+    fn __len__(&self) -> usize {
+        self.size()
+    }
+
+    /// Reset the chosen rows. `streams` seeds them; the others name exact deals. Each has an entry a row.
+    #[pyo3(signature = (arrays, chosen, streams, *, seed=None, deal=None, board=None))]
+    fn reset(
+        &mut self,
+        arrays: Arrays,
+        chosen: PyReadonlyArray1<u8>,
+        streams: Argument,
+        seed: Argument,
+        deal: Argument,
+        board: Argument,
+    ) -> PyResult<()> {
+        let settings = self.batch.settings();
+        let request = |row| {
+            let [seed, deal, board] = [entry(seed, row)?, entry(deal, row)?, entry(board, row)?];
+            let start = deals::one(settings.rules, seed.as_ref(), deal.as_ref(), board.as_ref())?;
+            if let Some((position, _)) = &start {
+                settings.check_start(position)?;
+            }
+            let seed = arguments::optional_integer(SEED, entry(streams, row)?.as_ref())?;
+            Ok(Reset { seed, start: start.map(Box::new) })
+        };
+        let mut requests = Vec::new();
+        requests.try_reserve_exact(self.size()).map_err(|_| BatchError::Memory(self.size()))?;
+        for (row, &is_chosen) in chosen.as_slice()?.iter().enumerate() {
+            let request = (is_chosen != 0).then(|| request(row)).transpose();
+            requests
+                .push(request.map_err(|error| at_item(chosen.py(), error, &format!("row {row}")))?);
+        }
+        self.write(arrays, |batch, outputs| batch.reset(&requests, outputs))
+    }
+
+    fn step(&mut self, arrays: Arrays, actions: PyReadonlyArray1<i64>) -> PyResult<()> {
+        let actions =
+            actions.as_slice().map_err(|_| PyValueError::new_err("actions must be contiguous"))?;
+        self.write(arrays, |batch, outputs| batch.step(actions, outputs))
+    }
+
+    fn restart_ended(&mut self, arrays: Arrays) -> PyResult<()> {
+        self.write(arrays, Batch::restart_ended)
+    }
+
+    fn sample_actions<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<i64>>> {
+        started(&self.batch.episodes()[0])?;
+        let (size, batch) = (self.size(), &mut self.batch);
+        arrays::filled(py, &[size], |actions| {
+            py.detach(|| batch.sample_actions(actions))
+                .expect("the array has a row for each environment");
+        })
+    }
+
+    fn action_masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        started(&self.batch.episodes()[0])?;
+        arrays::bool_masks(py, &[self.size()], self.batch.episodes().iter().map(Episode::mask))
+    }
+
+    fn legal_actions<'py>(&self, index: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(arrays::indices(index.py(), self.row(index)?.legal_actions().iter()))
+    }
+
+    fn game(&self, index: &Bound<PyAny>) -> PyResult<PyGame> {
+        Ok(self.row(index)?.game().into())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        pickling::reduce::<Self>(py, FORMAT, &(&self.batch, self.threads))
+    }
+
+    #[staticmethod]
+    fn _restore(stored: &[u8]) -> PyResult<Self> {
+        let (batch, threads) = FORMAT.read(stored)?;
+        Ok(Self::with_threads(batch, threads))
+    }
+}

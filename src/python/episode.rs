@@ -1,0 +1,130 @@
+//! The native half of `FreeCellEnv`.
+
+use numpy::{PyArray1, PyArrayDyn};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::arguments::{SEED, optional_integer, wide_integer};
+use super::arrays;
+use super::deals::{self, Argument};
+use super::game::PyGame;
+use super::pickling::{self, Reduced};
+use super::settings::{PySettings, origin_key};
+use crate::env::{Episode, Settings, StepError};
+use crate::stored::Format;
+use crate::{Action, Origin};
+
+const FORMAT: Format = Format { name: "environment", tag: *b"FCen", version: 1 };
+
+#[pyclass(name = "Episode", module = "freecell._core")]
+pub struct PyEpisode {
+    settings: Settings,
+    /// Boxed because Python aligns its objects to 16 bytes only.
+    episode: Box<Episode>,
+}
+
+/// `episode`, once it has been reset.
+pub fn started(episode: &Episode) -> PyResult<&Episode> {
+    if episode.has_started() { Ok(episode) } else { Err(StepError::NotStarted.into()) }
+}
+
+impl PyEpisode {
+    fn show<'py>(
+        &self,
+        py: Python<'py>,
+        illegal: bool,
+    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyDict>)> {
+        let position = self.episode.position();
+        let info = PyDict::new(py);
+        info.set_item(
+            intern!(py, "action_mask"),
+            arrays::masks(py, &[], [self.episode.mask()], u8::cast_signed)?,
+        )?;
+        info.set_item(intern!(py, "is_success"), position.is_won())?;
+        info.set_item(intern!(py, "illegal"), illegal)?;
+        Ok((
+            arrays::observe(py, self.settings.observation, &[], std::slice::from_ref(position))?,
+            info,
+        ))
+    }
+}
+
+type Step<'py> = (Bound<'py, PyAny>, f64, bool, bool, Bound<'py, PyDict>);
+
+#[pymethods]
+impl PyEpisode {
+    #[new]
+    fn new(settings: &PySettings) -> Self {
+        Self { episode: Box::new(Episode::new(&settings.0, 0)), settings: settings.0.clone() }
+    }
+
+    /// Whether there has been a reset.
+    #[getter]
+    fn started(&self) -> bool {
+        self.episode.has_started()
+    }
+
+    /// Restart the stream of deals.
+    fn seed(&mut self, seed: u64) {
+        self.episode.seed(seed);
+    }
+
+    /// Start an episode. `stream` seeds the environment; the others name an exact deal.
+    #[pyo3(signature = (stream, *, seed=None, deal=None, board=None))]
+    fn reset<'py>(
+        &mut self,
+        py: Python<'py>,
+        stream: Argument,
+        seed: Argument,
+        deal: Argument,
+        board: Argument,
+    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyDict>)> {
+        let stream = optional_integer(SEED, stream)?;
+        let start = deals::one(self.settings.rules, seed, deal, board)?;
+        if let Some((position, _)) = &start {
+            self.settings.check_start(position)?;
+        }
+        self.episode.reset(&self.settings, stream, start.as_ref());
+        let (observation, info) = self.show(py, false)?;
+        match self.episode.origin() {
+            Origin::Seed(seed) => {
+                info.set_item("seed", PyArray1::from_slice(py, &[seed]).get_item(0)?)?
+            }
+            origin => {
+                origin_key(origin).map_or(Ok(()), |key| info.set_item(key, origin.value()))?
+            }
+        }
+        Ok((observation, info))
+    }
+
+    fn step<'py>(&mut self, py: Python<'py>, action: &Bound<PyAny>) -> PyResult<Step<'py>> {
+        let index = wide_integer(Action::INDICES, action)?;
+        let index = i64::try_from(index).map_err(|_| Action::INDICES.refuse(index))?;
+        let outcome = self.episode.step(&self.settings, index)?;
+        let (observation, info) = self.show(py, outcome.illegal)?;
+        Ok((observation, outcome.reward, outcome.terminated, outcome.truncated, info))
+    }
+
+    fn legal_actions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(arrays::indices(py, started(&self.episode)?.legal_actions().iter()))
+    }
+
+    fn action_masks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        arrays::bool_masks(py, &[], [started(&self.episode)?.mask()])
+    }
+
+    fn game(&self) -> PyResult<PyGame> {
+        Ok(started(&self.episode)?.game().into())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        pickling::reduce::<Self>(py, FORMAT, &(&self.settings, &self.episode))
+    }
+
+    #[staticmethod]
+    fn _restore(stored: &[u8]) -> PyResult<Self> {
+        let (settings, episode) = FORMAT.read(stored)?;
+        Ok(Self { settings, episode })
+    }
+}

@@ -1,0 +1,256 @@
+//! `freecell.Game`.
+
+use numpy::{PyArray1, PyArrayDyn};
+use pyo3::prelude::*;
+use pyo3::types::{PyString, PyTuple};
+
+use super::arguments::{self, integer};
+use super::arrays;
+use super::deals::{self, Argument};
+use super::errors::IllegalMove;
+use super::pickling::{self, Reduced};
+use super::rules::{self, PyRules};
+use crate::env::Observation;
+use crate::notation::read_move;
+use crate::stored::Format;
+use crate::{Action, Autoplay, Game, Move, Origin, Position, Refusal, Setup};
+
+const FORMAT: Format = Format { name: "game", tag: *b"FCgm", version: 1 };
+
+/// One game of FreeCell, with undo. Nothing goes home unless it is asked to.
+///
+/// Give one of `seed` (0 to 2**64 - 1), `deal` (a Microsoft or FreeCell Pro number) and `board`
+/// (text). With none, a random seed is drawn and kept in `seed`.
+#[pyclass(name = "Game", module = "freecell", eq)]
+#[derive(Clone)]
+pub struct PyGame {
+    pub game: Game,
+}
+
+impl From<Game> for PyGame {
+    fn from(game: Game) -> Self {
+        Self { game }
+    }
+}
+
+impl PartialEq for PyGame {
+    fn eq(&self, other: &Self) -> bool {
+        self.position() == other.position()
+    }
+}
+
+pub fn action(value: &Bound<PyAny>) -> PyResult<Action> {
+    Ok(Action::try_from(integer(Action::INDICES, value)? as u16)?)
+}
+
+/// An action index, or a move in standard notation.
+#[derive(Clone, Copy)]
+enum Play {
+    Indexed(Action),
+    Written(Move),
+}
+
+impl Play {
+    fn new(value: &Bound<PyAny>) -> PyResult<Self> {
+        match value.cast::<PyString>() {
+            Ok(text) => Ok(Self::Written(read_move(&text.to_string_lossy())?)),
+            Err(_) => action(value).map(Self::Indexed),
+        }
+    }
+
+    fn check(self, position: &Position) -> Result<(), Refusal> {
+        match self {
+            Self::Indexed(action) => position.check(action),
+            Self::Written(written) => position.resolve(written).map(drop),
+        }
+    }
+
+    fn describe(self, position: &Position) -> String {
+        match self {
+            Self::Indexed(action) => position.describe(action),
+            Self::Written(written) => position.describe_move(written),
+        }
+    }
+}
+
+impl PyGame {
+    pub fn position(&self) -> &Position {
+        self.game.position()
+    }
+}
+
+#[pymethods]
+impl PyGame {
+    #[new]
+    #[pyo3(signature = (*, seed=None, deal=None, board=None, rules=None))]
+    fn new(seed: Argument, deal: Argument, board: Argument, rules: Argument) -> PyResult<Self> {
+        let rules = rules::argument(rules)?;
+        let (position, origin) = match deals::one(rules, seed, deal, board)? {
+            Some(start) => start,
+            None => {
+                let seed = crate::env::stream_seed(arguments::entropy()?);
+                (Position::from_seed(rules, seed), Origin::Seed(seed))
+            }
+        };
+        Ok(Game::new(position, origin).into())
+    }
+
+    /// The indices of the legal actions, ascending.
+    fn legal_actions<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        arrays::indices(py, self.position().legal_actions().iter())
+    }
+
+    /// Whether each of the 260 actions is legal.
+    fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        arrays::bool_masks(py, &[], [self.position().legal_actions()])
+    }
+
+    /// Play an action index, or one move in standard notation such as `"3a"`.
+    ///
+    /// An illegal move raises `IllegalMove` and changes nothing.
+    fn play(&mut self, action: &Bound<PyAny>) -> PyResult<()> {
+        let play = Play::new(action)?;
+        let played = match play {
+            Play::Indexed(action) => self.game.play(action),
+            Play::Written(written) => self.game.play_move(written),
+        };
+        played.map_err(|reason| {
+            IllegalMove::new_err(format!("cannot {}: {reason}", play.describe(self.position())))
+        })
+    }
+
+    /// `None` if the action or written move is legal, and otherwise the reason in words.
+    fn why_not(&self, action: &Bound<PyAny>) -> PyResult<Option<String>> {
+        Ok(Play::new(action)?.check(self.position()).err().map(|reason| reason.to_string()))
+    }
+
+    /// The action or written move in words.
+    fn describe(&self, action: &Bound<PyAny>) -> PyResult<String> {
+        Ok(Play::new(action)?.describe(self.position()))
+    }
+
+    /// The most cards that one move can carry onto a card, or to an empty column (0 if none is).
+    #[pyo3(signature = (to_empty=false))]
+    fn capacity(&self, to_empty: bool) -> u32 {
+        self.position().capacity(to_empty)
+    }
+
+    /// Send home every card that can go, or only those that cannot lose a win, and return how many.
+    ///
+    /// Each card counts as a move, and the whole collect as one undo step.
+    #[pyo3(signature = (safe=false))]
+    fn collect(&mut self, safe: bool) -> u32 {
+        self.game.collect(if safe { Autoplay::Safe } else { Autoplay::All })
+    }
+
+    /// Take back one play or one whole collect. At the deal this raises `IllegalMove`.
+    fn undo(&mut self) -> PyResult<()> {
+        Ok(self.game.undo()?)
+    }
+
+    /// The position as an array: `"features"`, `"cards"` or `"grid"`.
+    #[pyo3(signature = (kind=None), text_signature = "($self, kind='features')")]
+    fn observe<'py>(&self, py: Python<'py>, kind: Argument) -> PyResult<Bound<'py, PyAny>> {
+        let kind = kind.map_or(Ok(Observation::Features), arguments::observation)?;
+        arrays::observe(py, kind, &[], &[*self.position()])
+    }
+
+    /// An independent game with the same position and history.
+    fn copy(&self) -> Self {
+        self.clone()
+    }
+
+    /// Each column's cards, bottom first.
+    #[getter]
+    fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let columns = Setup::from(*self.position()).columns.into_iter();
+        let columns = columns.map(|cards| PyTuple::new(py, cards.into_iter().map(u8::from)));
+        PyTuple::new(py, columns.collect::<PyResult<Vec<_>>>()?)
+    }
+
+    /// Each cell's card, or `None`.
+    #[getter]
+    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(
+            py,
+            Setup::from(*self.position()).cells.into_iter().map(|cell| cell.map(u8::from)),
+        )
+    }
+
+    /// The number of cards home in clubs, diamonds, hearts and spades.
+    #[getter]
+    fn foundations(&self) -> (u8, u8, u8, u8) {
+        self.position().foundations().into()
+    }
+
+    /// Whether every card is home.
+    #[getter]
+    fn won(&self) -> bool {
+        self.position().is_won()
+    }
+
+    /// Whether the game is not won and no action is legal.
+    #[getter]
+    fn stuck(&self) -> bool {
+        self.position().is_stuck()
+    }
+
+    /// The moves made: one for a supermove, and one for each card collected.
+    #[getter]
+    fn moves(&self) -> u64 {
+        self.game.moves()
+    }
+
+    /// The rules in force.
+    #[getter]
+    fn rules(&self) -> PyRules {
+        PyRules(self.position().rules())
+    }
+
+    /// The seed that dealt this game, if one did.
+    #[getter]
+    fn seed(&self) -> Option<u64> {
+        self.game.origin().value().filter(|_| matches!(self.game.origin(), Origin::Seed(_)))
+    }
+
+    /// The number of this deal, if it has one.
+    #[getter]
+    fn deal(&self) -> Option<u64> {
+        self.game.origin().value().filter(|_| matches!(self.game.origin(), Origin::Number(_)))
+    }
+
+    fn __str__(&self) -> String {
+        self.position().to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        let origin = match (self.seed(), self.deal()) {
+            (Some(seed), _) => format!("seed {seed}"),
+            (_, Some(deal)) => format!("deal {deal}"),
+            _ => "from a board".into(),
+        };
+        let (home, deck) = (self.position().home().len(), self.position().rules().deck_size());
+        format!("<Game {origin}, move {}, {home} of {deck} cards home>", self.moves())
+    }
+
+    fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("freecell._picture")?.call_method1("png", (this,))
+    }
+
+    fn __copy__(&self) -> Self {
+        self.clone()
+    }
+
+    fn __deepcopy__(&self, _memo: &Bound<PyAny>) -> Self {
+        self.clone()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
+        pickling::reduce::<Self>(py, FORMAT, &self.game)
+    }
+
+    #[staticmethod]
+    fn _restore(stored: &[u8]) -> PyResult<Self> {
+        Ok(FORMAT.read::<Game>(stored)?.into())
+    }
+}

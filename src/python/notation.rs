@@ -1,0 +1,7 @@
+//! Solutions and positions as text.
+
+use pyo3::prelude::*;
+
+pub fn register(_module: &Bound<PyModule>) -> PyResult<()> {
+    Ok(())
+}
