@@ -1,0 +1,17 @@
+"""Paired timing: the machine drifts, so cases take turns and are compared round by round."""
+
+import statistics
+from collections.abc import Callable
+
+Rates = dict[str, list[float]]
+
+
+def take_turns(cases: dict[str, Callable[[], float]], rounds: int) -> Rates:
+    """Each case's result in each round, after one round of warm-up."""
+    results = [{name: case() for name, case in cases.items()} for _ in range(rounds + 1)]
+    return {name: [result[name] for result in results[1:]] for name in cases}
+
+
+def ratio(rates: Rates, case: str, peer: str) -> float:
+    """The median over the rounds of one case's result divided by another's."""
+    return statistics.median(a / b for a, b in zip(rates[case], rates[peer], strict=True))

@@ -1,0 +1,136 @@
+"""The single Gymnasium environment."""
+
+import operator
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from freecell import _core, _options
+from freecell._core import Game, Rules
+
+
+class FreeCellEnv(_options.Picklable, gymnasium.Env[Any, Any]):
+    """FreeCell as a Gymnasium environment, with 260 actions under any `Rules`.
+
+    Args:
+        rules: The size of the game; by default the standard one.
+        observation: `"features"`, `"cards"` or `"grid"`.
+        mask_in_observation: Whether observations are `{"observation", "action_mask"}`.
+        autoplay: What goes home after the deal and after each step: `"safe"`, `"off"` or `"all"`.
+        reward: `"progress"` pays cards sent home over the deck size, plus 1 for a win; `"win"`
+            pays 1 for a win.
+        step_penalty: Subtracted on every step.
+        loss_penalty: Subtracted on terminating without a win.
+        on_illegal: `"noop"`, `"raise"` or `"terminate"`.
+        mask_repeats: Whether an action that returns to a position of this episode is illegal.
+        max_episode_steps: The step at which an episode is truncated; -1 for no limit.
+        seeds, deals, boards: A pool to draw deals from, uniformly and with replacement.
+        render_mode: `None`, `"ansi"`, `"rgb_array"` or `"human"`.
+    """
+
+    __module__ = "freecell"
+    metadata = {"render_modes": _options.RENDER_MODES, "render_fps": 4}  # noqa: RUF012
+    _REBUILT = ("observation_space",)
+
+    def __init__(
+        self,
+        *,
+        rules: Rules | None = None,
+        observation: _options.ObservationKind = "features",
+        mask_in_observation: bool = False,
+        autoplay: _options.Autoplay = "safe",
+        reward: _options.Reward = "progress",
+        step_penalty: float = 0.0,
+        loss_penalty: float = 0.0,
+        on_illegal: _options.OnIllegal = "noop",
+        mask_repeats: bool = False,
+        max_episode_steps: SupportsIndex | None = _options.MAX_EPISODE_STEPS,
+        seeds: _options.Integers | None = None,
+        deals: _options.Integers | None = None,
+        boards: _options.Boards | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        settings = _core.Settings(
+            rules=rules,
+            observation=observation,
+            autoplay=autoplay,
+            reward=reward,
+            step_penalty=step_penalty,
+            loss_penalty=loss_penalty,
+            on_illegal=on_illegal,
+            mask_repeats=mask_repeats,
+            max_episode_steps=max_episode_steps,
+            seeds=seeds,
+            deals=deals,
+            boards=boards,
+        )
+        self.render_mode = _options.check_render_mode(render_mode)
+        self.action_space = gymnasium.spaces.Discrete(_options.NUM_ACTIONS)
+        self._episode = _core.Episode(settings)
+        self._observation = observation
+        self._shape = settings.observation_shape
+        self._with_mask = _options.check_flag("mask_in_observation", mask_in_observation)
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        self.observation_space = _options.observation_space(
+            self._observation, self._shape, self._with_mask
+        )
+
+    def reset(
+        self, *, seed: SupportsIndex | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start an episode.
+
+        `seed` gives the deal of `Game(seed=seed)`, or seeds the draws from a pool, and fixes
+        every later deal. `options` may name an exact `"seed"`, `"deal"` or `"board"`.
+        """
+        start = _options.check_reset_options(options, _options.DEAL_OPTIONS)
+        if seed is None and not self._episode.started:
+            self._episode.seed(int(self.np_random.integers(2**63)))
+        observation, info = self._episode.reset(seed, **start)
+        super().reset(seed=None if seed is None else operator.index(seed))
+        return self._present(observation, info), info
+
+    def step(self, action: SupportsIndex) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Play one action, then autoplay."""
+        result = self._episode.step(action)
+        if self._with_mask or self.render_mode == "human":
+            return (self._present(result[0], result[4]), *result[1:])
+        return result
+
+    def _present(self, observation: NDArray[Any], info: dict[str, Any]) -> Any:
+        if self.render_mode == "human":
+            self.render()
+        if self._with_mask:
+            return {"observation": observation, "action_mask": info["action_mask"].copy()}
+        return observation
+
+    def legal_actions(self) -> NDArray[np.int64]:
+        """The legal actions, ascending. Empty once there are none."""
+        return self._episode.legal_actions()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The mask of `info["action_mask"]`, as booleans."""
+        return self._episode.action_masks()
+
+    @property
+    def game(self) -> Game:
+        """A copy of the position and move count, with no history to undo."""
+        return self._episode.game()
+
+    def render(self) -> Any:
+        """The board as text (`"ansi"`), as an RGB array, or printed to the terminal (`"human"`)."""
+        return _options.render(self.game, self.render_mode)
+
+
+def without_step_limit(**options: Any) -> FreeCellEnv:
+    """The entry point for `gymnasium.make`, which applies the limit with its own wrapper."""
+    options.setdefault("max_episode_steps", -1)
+    return FreeCellEnv(**options)
+
+
+# `gymnasium.make` reads the render modes from the entry point.
+without_step_limit.metadata = FreeCellEnv.metadata  # type: ignore[attr-defined]

@@ -1,0 +1,296 @@
+"""The native Gymnasium vector environment."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from numpy.typing import NDArray
+
+from freecell import _arrays, _core, _options
+from freecell._core import Game, Rules
+from freecell._errors import WrongType
+
+_Arrays = tuple[NDArray[Any], NDArray[Any], NDArray[np.float64], NDArray[Any], NDArray[np.uint64]]
+_Step = tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
+
+# The engine writes five rows of flags. Three more hold the `_key` masks of `info`.
+_TERMINATED, _TRUNCATED, _WON, _ILLEGAL, _STARTED, _KEY_MASKS = range(6)
+_FLAG_ROWS = _KEY_MASKS + 3
+
+
+class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
+    """Many FreeCell environments, stepped in one native call with the GIL released.
+
+    It takes the options of `FreeCellEnv`, and returns what `SyncVectorEnv` over those would.
+
+    Args:
+        num_envs: The number of environments, up to 2**24.
+        threads: The most threads to use, up to 1,024; by default all cores. Results never
+            depend on it.
+        autoreset_mode: One of Gymnasium's three, or its name.
+        copy: With `False`, each call writes observations and masks into the same arrays.
+    """
+
+    __module__ = "freecell"
+    metadata = {  # noqa: RUF012
+        "render_modes": _options.RENDER_MODES,
+        "render_fps": 4,
+        "autoreset_mode": AutoresetMode.NEXT_STEP,
+    }
+    _REBUILT = ("observation_space", "single_observation_space", "_buffers")
+
+    def __init__(
+        self,
+        num_envs: SupportsIndex = 1,
+        *,
+        rules: Rules | None = None,
+        observation: _options.ObservationKind = "features",
+        mask_in_observation: bool = False,
+        autoplay: _options.Autoplay = "safe",
+        reward: _options.Reward = "progress",
+        step_penalty: float = 0.0,
+        loss_penalty: float = 0.0,
+        on_illegal: _options.OnIllegal = "noop",
+        mask_repeats: bool = False,
+        max_episode_steps: SupportsIndex | None = _options.MAX_EPISODE_STEPS,
+        seeds: _options.Integers | None = None,
+        deals: _options.Integers | None = None,
+        boards: _options.Boards | None = None,
+        render_mode: str | None = None,
+        threads: SupportsIndex | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        copy: bool = True,
+    ) -> None:
+        settings = _core.Settings(
+            rules=rules,
+            observation=observation,
+            autoplay=autoplay,
+            reward=reward,
+            step_penalty=step_penalty,
+            loss_penalty=loss_penalty,
+            on_illegal=on_illegal,
+            mask_repeats=mask_repeats,
+            max_episode_steps=max_episode_steps,
+            seeds=seeds,
+            deals=deals,
+            boards=boards,
+        )
+        self.render_mode = _options.check_render_mode(render_mode)
+        self.autoreset_mode = _autoreset_mode(autoreset_mode)
+        self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
+        self.copy = _options.check_flag("copy", copy)
+        self._with_mask = _options.check_flag("mask_in_observation", mask_in_observation)
+        self._observation = observation
+        self._shape = settings.observation_shape
+        self._origin_key = settings.origin_key
+        self._native: _core.Batch | None = _core.Batch(
+            settings, num_envs, self.autoreset_mode is AutoresetMode.NEXT_STEP, threads
+        )
+        self.num_envs = len(self._native)
+        self.single_action_space = gymnasium.spaces.Discrete(_options.NUM_ACTIONS)
+        self.action_space = gymnasium.spaces.MultiDiscrete(
+            np.full(self.num_envs, _options.NUM_ACTIONS)
+        )
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        layout = (self._observation, self._shape, self._with_mask)
+        self.single_observation_space = _options.observation_space(*layout)
+        self.observation_space = _options.observation_space(*layout, self.num_envs)
+        self._buffers: tuple[NDArray[Any], NDArray[Any]] | None = None
+
+    @property
+    def _batch(self) -> _core.Batch:
+        if self._native is None:
+            raise gymnasium.error.ClosedEnvironmentError("the environment has been closed")
+        return self._native
+
+    def _outputs(self) -> _Arrays:
+        rows = self.num_envs
+        if self._buffers is None:
+            allocate: Any = np.empty if self.copy else _arrays.reusable
+            dtype = np.float32 if self._observation == "features" else np.uint8
+            try:
+                observations = allocate((rows, *self._shape), dtype)
+                masks = allocate((rows, _options.NUM_ACTIONS), np.uint8)
+            except MemoryError:
+                raise MemoryError(f"there is not enough memory for num_envs={rows}") from None
+            if not self.copy:
+                self._buffers = (observations, masks)
+        else:
+            observations, masks = self._buffers
+        flags = np.empty((_FLAG_ROWS, rows), np.uint8)
+        return observations, masks, np.empty(rows), flags, np.empty(rows, np.uint64)
+
+    def reset(
+        self,
+        *,
+        seed: SupportsIndex | Sequence[SupportsIndex | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, dict[str, Any]]:
+        """Start an episode in every row, or in those of `options["reset_mask"]`.
+
+        Row `i` gets `seed + i`, or entry `i` of a list. `options` may name an exact `"seed"`,
+        `"deal"` or `"board"`: one for each row, or one for all.
+        """
+        rows = self.num_envs
+        given = _options.check_reset_options(options, (*_options.DEAL_OPTIONS, "reset_mask"))
+        chosen = _reset_mask(given.pop("reset_mask", None), rows)
+        starts = {key: _per_row(f"options[{key!r}]", value, rows) for key, value in given.items()}
+        base = None
+        streams: Any = seed
+        if _is_listed(seed):
+            streams = _per_row("seed", seed, rows)
+        elif seed is not None:
+            base = _base_seed(seed, rows)
+            streams = range(base, base + rows)
+        arrays = self._outputs()
+        self._batch.reset(arrays, chosen.view(np.uint8), streams, **starts)
+        super().reset(seed=base)
+        origin_key = next(iter(starts), self._origin_key)
+        info = self._info(arrays, None if origin_key == "board" else origin_key)
+        return self._present(arrays), info if chosen.all() else _only_rows(info, chosen)
+
+    def step(self, actions: Any) -> _Step:
+        """Play an action in each row. A batch with one bad action is refused whole."""
+        actions = _arrays.action_batch(actions, self.num_envs)
+        arrays = self._outputs()
+        self._batch.step(arrays, actions)
+        flags = arrays[3].view(np.bool_)
+        terminated, truncated = flags[_TERMINATED], flags[_TRUNCATED]
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            info = self._restart(arrays, terminated | truncated)
+        else:
+            info = self._info(arrays, self._origin_key)
+        return self._present(arrays), arrays[2], terminated, truncated, info
+
+    def _restart(self, arrays: _Arrays, ended: NDArray[np.bool_]) -> dict[str, Any]:
+        """Resets the rows that ended, and returns an `info` that also has their last step."""
+        info = self._info(arrays, None)
+        rows = np.flatnonzero(ended)
+        if not len(rows):
+            return info
+        final_info = _only_rows(info, ended)
+        final_obs = np.full(self.num_envs, None, object)
+        for row in rows.tolist():
+            final_obs[row] = self._observation_of(arrays[0][row].copy(), arrays[1][row].copy())
+        self._batch.restart_ended(arrays)
+        return {
+            "final_obs": final_obs,
+            "_final_obs": ended,
+            "final_info": final_info,
+            "_final_info": ended.copy(),
+            **self._info(arrays, self._origin_key),
+        }
+
+    def _info(self, arrays: _Arrays, origin_key: str | None) -> dict[str, Any]:
+        flags = arrays[3].view(np.bool_)
+        flags[_KEY_MASKS:] = True
+        info = {
+            "action_mask": arrays[1].view(np.int8),
+            "_action_mask": flags[_KEY_MASKS],
+            "is_success": flags[_WON],
+            "_is_success": flags[_KEY_MASKS + 1],
+            "illegal": flags[_ILLEGAL],
+            "_illegal": flags[_KEY_MASKS + 2],
+        }
+        started = flags[_STARTED]
+        if origin_key is not None and np.count_nonzero(started):
+            info[origin_key] = arrays[4] if origin_key == "seed" else arrays[4].view(np.int64)
+            info["_" + origin_key] = started
+        return info
+
+    def _observation_of(self, board: NDArray[Any], mask: NDArray[Any]) -> Any:
+        if self._with_mask:
+            return {"observation": board, "action_mask": mask.view(np.int8)}
+        return board
+
+    def _present(self, arrays: _Arrays) -> Any:
+        if self.render_mode == "human":
+            self.render()
+        # A view, so that a caller who reshapes or freezes it leaves a reused buffer as it is.
+        return self._observation_of(arrays[0] if self.copy else arrays[0].view(), arrays[1])
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """An action for each row, uniform over its mask. `reset(seed=...)` fixes the draws."""
+        return self._batch.sample_actions()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Every row's action mask, as booleans."""
+        return self._batch.action_masks()
+
+    def legal_actions(self, index: SupportsIndex) -> NDArray[np.int64]:
+        """The legal actions of one row, ascending. Empty once there are none."""
+        return self._batch.legal_actions(index)
+
+    def game(self, index: SupportsIndex) -> Game:
+        """A copy of one row's position and move count, with no history to undo."""
+        return self._batch.game(index)
+
+    def render(self) -> tuple[Any, ...]:
+        """A frame for each row: see `FreeCellEnv.render`."""
+        return tuple(_options.render(self.game(i), self.render_mode) for i in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        """Free the environments, their threads and their buffers."""
+        self._native = None
+        self._buffers = None
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    for known in AutoresetMode:
+        if mode in (known, known.value, known.name):
+            return known
+    names = ", ".join(known.name for known in AutoresetMode)
+    raise ValueError(f"autoreset_mode must be one of Gymnasium's {names}, not {mode!r}")
+
+
+def _is_listed(value: Any) -> bool:
+    is_text = isinstance(value, str | bytes | bytearray)
+    return hasattr(value, "__len__") and not is_text and getattr(value, "ndim", 1) > 0
+
+
+def _per_row(name: str, value: Any, rows: int) -> Sequence[Any]:
+    if not _is_listed(value):
+        return [value] * rows
+    if isinstance(value, range) and value[rows:]:  # perhaps too long for `len`
+        raise ValueError(f"{name} must have one entry for each of the {rows} rows, but has more")
+    if len(value) != rows:
+        raise ValueError(
+            f"{name} must have one entry for each of the {rows} rows, not {len(value)}"
+        )
+    if name != "seed" and any(entry is None for entry in value):
+        raise WrongType(f"{name} must name a deal for every row, not None")
+    return value if isinstance(value, Sequence) else list(value)
+
+
+def _base_seed(seed: Any, rows: int) -> int:
+    if isinstance(seed, bool) or not isinstance(seed, SupportsIndex):
+        raise WrongType(f"seed must be an integer or a list of them, not {type(seed).__name__}")
+    base = operator.index(seed)
+    if not 0 <= base <= 2**64 - rows:
+        raise ValueError(f"seed must be from 0 to {2**64 - rows} for {rows} rows, not {base}")
+    return base
+
+
+def _reset_mask(value: Any, rows: int) -> NDArray[np.bool_]:
+    if value is None:
+        return np.ones(rows, np.bool_)
+    mask = np.array(value)
+    if mask.dtype != np.bool_ or mask.shape != (rows,):
+        raise ValueError(
+            f"reset_mask must be booleans of shape ({rows},), not {mask.dtype} of {mask.shape}"
+        )
+    return mask
+
+
+def _only_rows(info: dict[str, Any], chosen: NDArray[np.bool_]) -> dict[str, Any]:
+    """A copy of `info` with the other rows zeroed, as Gymnasium leaves rows that gave none."""
+    rows = np.flatnonzero(chosen)
+    kept = {key: np.zeros(values.shape, values.dtype) for key, values in info.items()}
+    for key, values in info.items():
+        kept[key][rows] = values[rows]
+    return kept
