@@ -1,6 +1,6 @@
 //! One move in standard notation.
 
-use super::ParseError;
+use super::{ParseError, quoted};
 use crate::{Move, Slot};
 
 fn take_slot(text: &str) -> Option<(Slot, &str)> {
@@ -20,10 +20,7 @@ fn take_slot(text: &str) -> Option<(Slot, &str)> {
 pub fn read_move(text: &str) -> Result<Move, ParseError> {
     let word = text.trim();
     let fault = |rest: &str, expected: &str| ParseError {
-        message: format!(
-            "{:?} is not a move: expected {expected}",
-            word.chars().take(20).collect::<String>()
-        ),
+        message: format!("{} is not a move: expected {expected}", quoted(word)),
         line: 1,
         column: text.trim_end().chars().count() - rest.chars().count() + 1,
     };
@@ -39,4 +36,15 @@ pub fn read_move(text: &str) -> Result<Move, ParseError> {
         .and_then(|digits| u8::from_str_radix(digits, 16).ok())
         .map(|count| Move { from, to, count: Some(count) })
         .ok_or_else(|| fault(rest, "its end, or v and a hexadecimal count"))
+}
+
+/// The text that [`read_move`] reads as this move, whose slots must exist under some rules.
+pub fn write_move(Move { from, to, count }: Move) -> String {
+    let name = |slot| match slot {
+        Slot::Column(column) => (column + 1).to_string(),
+        Slot::Cell(cell) => Slot::CELL_LETTERS[usize::from(cell)..][..1].into(),
+        Slot::Foundation => "h".into(),
+    };
+    let count = count.map(|count| format!("v{count:x}")).unwrap_or_default();
+    format!("{}{}{count}", name(from), name(to))
 }

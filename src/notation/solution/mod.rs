@@ -1,0 +1,59 @@
+//! Solutions in standard notation, and the dialects that settle what it leaves unsaid.
+
+mod read;
+mod write;
+
+pub use read::{IllegalMove, SolutionError, read_solution};
+pub use write::{IllegalAction, write_solution};
+
+use crate::{Action, Autoplay, Move, Position, Slot};
+
+/// Which cards go home unwritten, and how many go to an empty column when no count is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Safe autoplay after each move; an empty column takes the run, up to free cells + 1.
+    Standard,
+    /// The same autoplay; an empty column takes the run, up to the full capacity.
+    Supermove,
+    /// Freecell Solver's `-m -snx`: no autoplay, and an empty column takes one card.
+    FcSolve,
+}
+
+impl Dialect {
+    /// The dialects, in the order in which reading tries them.
+    pub const ALL: [Self; 3] = [Self::Standard, Self::Supermove, Self::FcSolve];
+
+    /// `"standard"`, `"supermove"` or `"fc-solve"`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Standard => "standard",
+            Self::Supermove => "supermove",
+            Self::FcSolve => "fc-solve",
+        }
+    }
+
+    fn autoplay(self) -> Autoplay {
+        if self == Self::FcSolve { Autoplay::Off } else { Autoplay::Safe }
+    }
+
+    /// How many cards a move without a count takes, if it goes to an empty column.
+    fn implied_count(self, position: &Position, written: Move) -> Option<u8> {
+        let is_to_empty =
+            matches!(written.to, Slot::Column(_)) && position.top_of(written.to).is_none();
+        let top = position.top_of(written.from).filter(|_| is_to_empty)?;
+        let most = match self {
+            Self::Standard => position.free_cells() + 1,
+            Self::Supermove => position.capacity(true),
+            Self::FcSolve => 1,
+        };
+        Some(position.run_from(top).take(most as usize).count() as u8)
+    }
+}
+
+/// Sends home what `autoplay` takes, and records each card as an action.
+fn collect_into(actions: &mut Vec<Action>, position: &mut Position, autoplay: Autoplay) {
+    while let Some(card) = position.next_autoplay(autoplay) {
+        position.apply(Action::home(card));
+        actions.push(Action::home(card));
+    }
+}
