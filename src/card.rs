@@ -268,6 +268,14 @@ impl CardSet {
         Self((set & (HEARTS | SPADES)) >> 6 | (set & SPADES) >> 5 | (set & HEARTS) >> 3)
     }
 
+    /// The cards that fit on any card of this set.
+    #[inline(always)]
+    pub(crate) const fn children(self) -> Self {
+        let black = (self.0 | self.0 >> 3) & CLUBS;
+        let red = (self.0 >> 1 | self.0 >> 2) & CLUBS;
+        Self(((red * 0b1001) | (black * 0b0110)) >> 4)
+    }
+
     /// The cards whose two children, the cards that fit on them, are both in this set.
     #[inline(always)]
     pub(crate) const fn parents_of_pairs(self) -> Self {
@@ -330,6 +338,7 @@ mod tests {
                 let high = child.fits_on(parent) && !low;
                 assert_eq!(one.low_parents().contains(parent), low);
                 assert_eq!(one.high_parents().contains(parent), high);
+                assert_eq!(other.children().contains(child), low || high);
                 assert_eq!(other.children_of_low().contains(child), low);
                 assert_eq!(other.children_of_high().contains(child), high);
                 assert_eq!(child.parents().is_some_and(|both| both[0] == parent), low);

@@ -22,8 +22,11 @@ pub mod notation;
 mod position;
 #[cfg(feature = "python")]
 mod python;
+mod record;
 mod rules;
+pub mod search;
 pub mod stored;
+pub mod sweep;
 pub mod workers;
 
 pub use card::{Card, CardSet, Suit};
@@ -31,5 +34,6 @@ pub use deal::{DealNumber, Deals, Integers, Origin};
 pub use game::Game;
 pub use limits::{Limits, OutOfRange};
 pub use moves::{Action, ActionSet, Move, Refusal, Slot, Target};
-pub use position::{InvalidBoard, Position, Setup};
+pub use position::{Identity, InvalidBoard, Position, Setup};
+pub use record::{Record, Status};
 pub use rules::{Autoplay, Rules};

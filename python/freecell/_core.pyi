@@ -1,18 +1,42 @@
-from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Literal, SupportsIndex, TypeAlias, final
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, Literal, SupportsIndex, TypeAlias, final, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["CARD_FEATURES", "Batch", "Episode", "Game", "Rules", "Settings", "__version__"]
+__all__ = [
+    "BOARD_FEATURES",
+    "CARD_FEATURES",
+    "STATUSES",
+    "Batch",
+    "Deals",
+    "Episode",
+    "Game",
+    "Playout",
+    "Positions",
+    "Rules",
+    "Settings",
+    "Solver",
+    "__version__",
+    "builtin_weights",
+    "check_weights",
+    "read_solution",
+    "search_deals",
+    "to_pddl",
+    "write_solution",
+]
 
 __version__: str
+BOARD_FEATURES: tuple[str, ...]
 CARD_FEATURES: tuple[str, ...]
+STATUSES: tuple[str, ...]
 
 _Observation: TypeAlias = Literal["features", "cards", "grid"]
 _Autoplay: TypeAlias = Literal["safe", "off", "all"]
 _Integers: TypeAlias = Iterable[SupportsIndex]
 _Boards: TypeAlias = Iterable[str | bytes]
+_Dialect: TypeAlias = Literal["standard", "supermove", "fc-solve"]
+_Records: TypeAlias = dict[str, NDArray[Any]]
 _Arrays: TypeAlias = tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]
 
 @final
@@ -101,6 +125,8 @@ class Episode:
     def __new__(cls, settings: Settings) -> Episode: ...
     @property
     def started(self) -> bool: ...
+    @property
+    def autoplay(self) -> _Autoplay: ...
     def seed(self, seed: int) -> None: ...
     def reset(
         self,
@@ -143,3 +169,110 @@ class Batch:
     def action_masks(self) -> NDArray[np.bool_]: ...
     def legal_actions(self, index: SupportsIndex) -> NDArray[np.int64]: ...
     def game(self, index: SupportsIndex) -> Game: ...
+
+@final
+class Deals:
+    def __new__(
+        cls,
+        *,
+        seeds: _Integers | None = None,
+        deals: _Integers | None = None,
+        boards: _Boards | None = None,
+        rules: Rules | None = None,
+    ) -> Deals: ...
+    def __len__(self) -> int: ...
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def kind(self) -> str: ...
+    def slice(self, start: int, stop: int) -> Deals: ...
+    def ids(self) -> NDArray[np.uint64]: ...
+    def fingerprint(self) -> str: ...
+
+@final
+class Playout:
+    def __new__(
+        cls,
+        deals: Deals,
+        *,
+        observation: _Observation,
+        autoplay: _Autoplay,
+        mask_repeats: bool,
+        max_steps: SupportsIndex,
+        rng_seed: SupportsIndex,
+    ) -> Playout: ...
+    def __len__(self) -> int: ...
+    def observe(self) -> tuple[NDArray[Any], NDArray[np.bool_]]: ...
+    def step(self, actions: NDArray[np.int64]) -> None: ...
+    def play_randomly(self) -> None: ...
+    def results(self) -> _Records: ...
+
+@final
+class Positions:
+    def __new__(
+        cls,
+        *,
+        seeds: _Integers | None = None,
+        deals: _Integers | None = None,
+        boards: _Boards | None = None,
+        games: Iterable[Game] | None = None,
+        rules: Rules | None = None,
+        autoplay: _Autoplay = "safe",
+    ) -> Positions: ...
+    def __len__(self) -> int: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any], /) -> Positions: ...
+    @overload
+    def __getitem__(self, index: int | np.integer[Any], /) -> Game: ...
+    @staticmethod
+    def concat(batches: Iterable[Positions]) -> Positions: ...
+    def observe(self, kind: _Observation = "features") -> NDArray[Any]: ...
+    def features(self, names: Iterable[str] | None = None) -> NDArray[np.float32]: ...
+    def action_mask(self) -> NDArray[np.bool_]: ...
+    def play(self, actions: Any) -> Positions: ...
+    def expand(self) -> tuple[Positions, NDArray[np.int64], NDArray[np.int64]]: ...
+    @property
+    def won(self) -> NDArray[np.bool_]: ...
+    def keys(self) -> NDArray[np.bytes_]: ...
+    def to_bytes(self) -> bytes: ...
+    @staticmethod
+    def from_bytes(stored: bytes) -> Positions: ...
+    def __bytes__(self) -> bytes: ...
+
+@final
+class Solver:
+    def __new__(
+        cls,
+        *,
+        mode: str,
+        autoplay: _Autoplay,
+        max_nodes: SupportsIndex,
+        timeout: float | None,
+        beam_width: SupportsIndex,
+        max_memory: SupportsIndex,
+    ) -> Solver: ...
+    def solve(self, game: Game) -> tuple[int, NDArray[np.int64], int, int]: ...
+    def solve_many(
+        self, deals: Deals, threads: SupportsIndex | None, progress: Callable[[int], None] | None
+    ) -> _Arrays: ...
+    def hint(self, game: Game) -> int | None: ...
+
+def builtin_weights(name: str) -> dict[str, float]: ...
+def check_weights(weights: dict[str, float]) -> None: ...
+def search_deals(
+    scorer: dict[str, float] | Callable[[Positions], NDArray[np.float32]],
+    deals: Deals,
+    *,
+    search: str,
+    max_nodes: SupportsIndex,
+    beam_width: SupportsIndex,
+    autoplay: _Autoplay,
+    max_steps: SupportsIndex,
+    threads: SupportsIndex | None,
+    free_home_moves: bool = False,
+) -> _Records: ...
+def read_solution(
+    game: Game, text: str | bytes, dialect: _Dialect | None = None
+) -> NDArray[np.int64]: ...
+def write_solution(game: Game, actions: _Integers, dialect: _Dialect = "standard") -> str: ...
+def to_pddl(game: Game) -> tuple[str, str]: ...

@@ -1,4 +1,4 @@
-"""The exceptions, all of them `ValueError`s."""
+"""The exceptions. Those for bad input are all `ValueError`s."""
 
 import gymnasium.error
 
@@ -35,3 +35,9 @@ class WrongType(TypeError, ValueError):
 
 class ResetNeeded(gymnasium.error.ResetNeeded, ValueError):
     """A step before the first reset, or after the end of an episode."""
+
+
+class BudgetExhausted(RuntimeError):
+    """The solver found neither a win nor a proof within its budget, so there is no hint."""
+
+    __module__ = "freecell"

@@ -1,5 +1,7 @@
 //! Lists of deals.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::random::Random;
@@ -23,16 +25,43 @@ impl Integers {
         }
     }
 
-    fn get(&self, index: u64) -> u64 {
+    pub(crate) fn get(&self, index: u64) -> u64 {
         match self {
             Self::Range { start, step, .. } => start.wrapping_add(index.wrapping_mul(*step)),
             Self::List(values) => values[index as usize],
         }
     }
+
+    fn slice(&self, indices: Range<usize>) -> Self {
+        match *self {
+            Self::Range { step, .. } => Self::Range {
+                start: self.get(indices.start as u64),
+                step,
+                len: indices.len() as u128,
+            },
+            Self::List(ref values) => Self::List(values[indices].to_vec()),
+        }
+    }
+
+    /// The same values as a range in its one standard form, if they are evenly spaced.
+    pub fn as_range(&self) -> Option<Self> {
+        let len = self.len();
+        let start = if len > 0 { self.get(0) } else { 0 };
+        let step = if len > 1 { self.get(1).wrapping_sub(start) } else { 1 };
+        let range = Self::Range { start, step, len };
+        match self {
+            Self::List(values)
+                if (0..).zip(values).any(|(index, &value)| value != range.get(index)) =>
+            {
+                None
+            }
+            _ => Some(range),
+        }
+    }
 }
 
-impl From<std::ops::Range<u64>> for Integers {
-    fn from(range: std::ops::Range<u64>) -> Self {
+impl From<Range<u64>> for Integers {
+    fn from(range: Range<u64>) -> Self {
         Self::Range {
             start: range.start,
             step: 1,
@@ -81,6 +110,15 @@ impl Deals {
                 (Position::from_number(rules, number), Origin::Number(number))
             }
             Self::Boards(boards) => (boards[index as usize], Origin::BoardIndex(index)),
+        }
+    }
+
+    /// The deals at these indices, which must be in bounds.
+    pub fn slice(&self, indices: Range<usize>) -> Self {
+        match self {
+            Self::Seeds(seeds) => Self::Seeds(seeds.slice(indices)),
+            Self::Numbers(numbers) => Self::Numbers(numbers.slice(indices)),
+            Self::Boards(boards) => Self::Boards(boards[indices].to_vec()),
         }
     }
 

@@ -63,6 +63,17 @@ impl Origin {
     }
 }
 
+impl std::fmt::Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match *self {
+            Self::Seed(seed) => write!(f, "seed {seed}"),
+            Self::Number(DealNumber(number)) => write!(f, "deal {number}"),
+            Self::BoardIndex(index) => write!(f, "board {index}"),
+            Self::Board => f.write_str("a given board"),
+        }
+    }
+}
+
 fn sorted_deck() -> [Card; Card::COUNT] {
     std::array::from_fn(|index| Card(index as u8))
 }

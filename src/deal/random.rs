@@ -12,6 +12,7 @@ pub(crate) enum Purpose {
     Shuffle,
     Episodes,
     Actions,
+    Restarts,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -207,7 +207,7 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
         waits,
         [
             (UNDER_WANTED, bits.wanted()),
-            (UNDER_PARENT, bits.exposed.children_of_low() | bits.exposed.children_of_high()),
+            (UNDER_PARENT, bits.exposed.children()),
             (UNDER_CHILD, bits.exposed.low_parents() | bits.exposed.high_parents()),
             (UNDER_CELL_CHILD, cell_child),
         ],

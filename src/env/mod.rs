@@ -5,6 +5,7 @@ mod episode;
 mod features;
 mod observation;
 mod outputs;
+mod playout;
 mod settings;
 
 pub use batch::{Batch, BatchError, Reset};
@@ -12,4 +13,5 @@ pub use episode::{Episode, Outcome, StepError, stream_seed};
 pub use features::CARD_FEATURES;
 pub use observation::{Observation, Observations, TooTall, write_mask};
 pub use outputs::Outputs;
+pub use playout::{Playout, PlayoutError};
 pub use settings::{InvalidSettings, OnIllegal, Reward, Settings};

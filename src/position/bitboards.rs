@@ -78,11 +78,17 @@ impl Bitboards {
         u32::from(rules.columns()) - self.bottom.len()
     }
 
+    /// The most cards that one move can carry with this much room beside its destination.
+    #[inline(always)]
+    pub const fn capacity_with(free_cells: u32, empty_columns: u32) -> u32 {
+        (free_cells + 1) << empty_columns
+    }
+
     /// The most cards that one move can carry.
     #[inline(always)]
     pub fn capacity(&self, rules: Rules, to_empty: bool) -> u32 {
         let empty = self.empty_columns(rules);
-        let onto_card = (self.free_cells(rules) + 1) << empty;
+        let onto_card = Self::capacity_with(self.free_cells(rules), empty);
         if to_empty { onto_card / 2 * u32::from(empty > 0) } else { onto_card }
     }
 
@@ -98,16 +104,22 @@ impl Bitboards {
         self.wanted() & (self.exposed | self.in_cell)
     }
 
-    /// The cards that `autoplay` sends home now.
+    /// The cards that `autoplay` sends home as soon as nothing covers them.
     #[inline(always)]
-    pub fn due(&self, autoplay: Autoplay) -> CardSet {
+    pub fn eligible(&self, autoplay: Autoplay) -> CardSet {
         match autoplay {
             Autoplay::Off => CardSet::EMPTY,
             Autoplay::Safe => {
-                self.ready() & (CardSet::below_rank(2) | self.home.parents_of_pairs())
+                self.wanted() & (CardSet::below_rank(2) | self.home.parents_of_pairs())
             }
-            Autoplay::All => self.ready(),
+            Autoplay::All => self.wanted(),
         }
+    }
+
+    /// The cards that `autoplay` sends home now.
+    #[inline(always)]
+    pub fn due(&self, autoplay: Autoplay) -> CardSet {
+        self.eligible(autoplay) & (self.exposed | self.in_cell)
     }
 
     /// The cards directly beneath `cards` that continue their runs.

@@ -21,6 +21,9 @@ pub(crate) const HOME: u8 = 20;
 pub(crate) const ABSENT: u8 = 21;
 const PILES: usize = HOME as usize + 1;
 
+/// See [`Position::identity`].
+pub type Identity = [u8; Card::COUNT + 3];
+
 /// Where every card is, under some [`Rules`]. Always valid, and 256 bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Setup", into = "Setup")]
@@ -154,6 +157,18 @@ impl Position {
         })
     }
 
+    /// Bytes, none of them zero, that are equal exactly for positions with the same rules that
+    /// differ at most in the order of their columns and cells.
+    pub fn identity(&self) -> Identity {
+        let mut bytes = [0; _];
+        let (cards, rules) = bytes.split_at_mut(Card::COUNT);
+        for ((byte, beneath), pile) in cards.iter_mut().zip(self.beneath).zip(self.pile) {
+            *byte = 1 + beneath + u8::from(pile >= FIRST_CELL) + u8::from(pile >= HOME);
+        }
+        rules.copy_from_slice(&<[u8; 3]>::from(self.rules).map(|size| size + 1));
+        bytes
+    }
+
     /// The actions that can be played.
     #[inline(always)]
     pub fn legal_actions(&self) -> ActionSet {
@@ -205,6 +220,12 @@ impl Position {
     #[inline(always)]
     pub(crate) fn levels(&self) -> &[u8; Card::COUNT] {
         &self.level
+    }
+
+    /// For each pile, the number of its last card, or [`Card::NONE`].
+    #[inline(always)]
+    pub(crate) fn tops(&self) -> &[u8; PILES] {
+        &self.top
     }
 
     /// For each pile, how many cards it has.

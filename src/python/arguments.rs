@@ -11,6 +11,10 @@ use crate::workers::{self, THREADS};
 use crate::{Autoplay, Limits};
 
 pub const SEED: Limits = Limits::new("seed", 0, u64::MAX);
+pub const MAX_NODES: Limits = Limits::new("max_nodes", 1, i64::MAX as u64);
+pub const MAX_STEPS: Limits = Limits::new("max_steps", 1, i64::MAX as u64);
+pub const AUTOPLAYS: [(&str, Autoplay); 3] =
+    [("safe", Autoplay::Safe), ("off", Autoplay::Off), ("all", Autoplay::All)];
 
 pub fn wrong_type(name: &str, expected: &str, value: &Bound<PyAny>) -> PyErr {
     let found = value.get_type().name().map_or_else(|_| "this".into(), |name| name.to_string());
@@ -69,11 +73,7 @@ pub fn choice<T: Copy>(name: &str, value: &Bound<PyAny>, options: &[(&str, T)]) 
 }
 
 pub fn autoplay(value: &Bound<PyAny>) -> PyResult<Autoplay> {
-    choice(
-        "autoplay",
-        value,
-        &[("safe", Autoplay::Safe), ("off", Autoplay::Off), ("all", Autoplay::All)],
-    )
+    choice("autoplay", value, &AUTOPLAYS)
 }
 
 pub fn observation(value: &Bound<PyAny>) -> PyResult<Observation> {

@@ -1,11 +1,12 @@
-//! Observations, masks and actions as new NumPy arrays.
+//! Observations, masks, actions and results as new NumPy arrays.
 
 use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use pyo3::types::PyDict;
 
 use crate::env::{Observation, Observations, write_mask};
-use crate::{Action, ActionSet, Position};
+use crate::{Action, ActionSet, Position, Record};
 
 /// Arrays up to this many values are made without the cost of a Python call.
 const SMALL: usize = 1 << 12;
@@ -29,16 +30,16 @@ pub fn filled<'py, T: Element>(
 }
 
 /// The observations of `positions`, under the leading dimensions `rows`.
-pub fn observe<'py>(
+pub fn observe<'py, 'a>(
     py: Python<'py>,
     kind: Observation,
     rows: &[usize],
-    positions: &[Position],
+    positions: impl Iterator<Item = &'a Position> + Clone,
 ) -> PyResult<Bound<'py, PyAny>> {
-    positions.iter().try_for_each(|position| kind.check(position))?;
+    positions.clone().try_for_each(|position| kind.check(position))?;
     let shape = [rows, &kind.shape()].concat();
     let write = |mut out: Observations| {
-        positions.iter().enumerate().for_each(|(row, position)| out.write(row, position))
+        positions.enumerate().for_each(|(row, position)| out.write(row, position))
     };
     Ok(match kind {
         Observation::Features => {
@@ -79,4 +80,28 @@ pub fn indices(
 ) -> Bound<'_, PyArray1<i64>> {
     let indices: Vec<i64> = actions.into_iter().map(|action| action.index().into()).collect();
     PyArray1::from_slice(py, &indices)
+}
+
+/// The first `len` of `values`.
+pub fn column<T: Element>(
+    py: Python<'_>,
+    len: usize,
+    values: impl Iterator<Item = T>,
+) -> PyResult<Bound<'_, PyArrayDyn<T>>> {
+    filled(py, &[len], |out| out.iter_mut().zip(values).for_each(|(out, value)| *out = value))
+}
+
+/// An array for each field.
+pub fn records<'py>(py: Python<'py>, records: &[Record]) -> PyResult<Bound<'py, PyDict>> {
+    let bytes = |field: fn(&Record) -> u8| column(py, records.len(), records.iter().map(field));
+    let counts = |field: fn(&Record) -> u64| {
+        column(py, records.len(), records.iter().map(|record| field(record) as i64))
+    };
+    let columns = PyDict::new(py);
+    columns.set_item("status", bytes(|record| record.status as u8)?)?;
+    columns.set_item("moves", counts(|record| record.moves)?)?;
+    columns.set_item("steps", counts(|record| record.steps)?)?;
+    columns.set_item("nodes", counts(|record| record.nodes)?)?;
+    columns.set_item("cards_home", bytes(|record| record.cards_home)?)?;
+    Ok(columns)
 }

@@ -56,6 +56,15 @@ pub fn many(
     }))
 }
 
+/// The key that names one of these deals, in `info` and in reports.
+pub fn kind(deals: &Deals) -> &'static str {
+    match deals {
+        Deals::Seeds(_) => "seed",
+        Deals::Numbers(_) => "deal",
+        Deals::Boards(_) => "board_index",
+    }
+}
+
 /// Converts each item of an iterable that is not itself text.
 pub fn items<'py, T>(
     name: &str,

@@ -1,17 +1,20 @@
 //! The native half of `FreeCellEnv`.
 
+use std::sync::Arc;
+
 use numpy::{PyArray1, PyArrayDyn};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arguments::{SEED, optional_integer, wide_integer};
+use super::arguments::{AUTOPLAYS, SEED, optional_integer, wide_integer};
 use super::arrays;
 use super::deals::{self, Argument};
 use super::game::PyGame;
 use super::pickling::{self, Reduced};
 use super::settings::{PySettings, origin_key};
 use crate::env::{Episode, Settings, StepError};
+use crate::search::Plan;
 use crate::stored::Format;
 use crate::{Action, Origin};
 
@@ -22,6 +25,8 @@ pub struct PyEpisode {
     settings: Settings,
     /// Boxed because Python aligns its objects to 16 bytes only.
     episode: Box<Episode>,
+    /// What `hint` has found in this episode.
+    plan: Arc<Plan>,
 }
 
 /// `episode`, once it has been reset.
@@ -43,10 +48,7 @@ impl PyEpisode {
         )?;
         info.set_item(intern!(py, "is_success"), position.is_won())?;
         info.set_item(intern!(py, "illegal"), illegal)?;
-        Ok((
-            arrays::observe(py, self.settings.observation, &[], std::slice::from_ref(position))?,
-            info,
-        ))
+        Ok((arrays::observe(py, self.settings.observation, &[], std::iter::once(position))?, info))
     }
 }
 
@@ -56,13 +58,22 @@ type Step<'py> = (Bound<'py, PyAny>, f64, bool, bool, Bound<'py, PyDict>);
 impl PyEpisode {
     #[new]
     fn new(settings: &PySettings) -> Self {
-        Self { episode: Box::new(Episode::new(&settings.0, 0)), settings: settings.0.clone() }
+        Self {
+            episode: Box::new(Episode::new(&settings.0, 0)),
+            settings: settings.0.clone(),
+            plan: Arc::default(),
+        }
     }
 
     /// Whether there has been a reset.
     #[getter]
     fn started(&self) -> bool {
         self.episode.has_started()
+    }
+
+    #[getter]
+    fn autoplay(&self) -> Option<&'static str> {
+        AUTOPLAYS.iter().find(|option| option.1 == self.settings.autoplay).map(|option| option.0)
     }
 
     /// Restart the stream of deals.
@@ -86,6 +97,7 @@ impl PyEpisode {
             self.settings.check_start(position)?;
         }
         self.episode.reset(&self.settings, stream, start.as_ref());
+        self.plan = Arc::default();
         let (observation, info) = self.show(py, false)?;
         match self.episode.origin() {
             Origin::Seed(seed) => {
@@ -115,7 +127,7 @@ impl PyEpisode {
     }
 
     fn game(&self) -> PyResult<PyGame> {
-        Ok(started(&self.episode)?.game().into())
+        Ok(PyGame { game: started(&self.episode)?.game(), plan: self.plan.clone() })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
@@ -125,6 +137,6 @@ impl PyEpisode {
     #[staticmethod]
     fn _restore(stored: &[u8]) -> PyResult<Self> {
         let (settings, episode) = FORMAT.read(stored)?;
-        Ok(Self { settings, episode })
+        Ok(Self { settings, episode, plan: Arc::default() })
     }
 }

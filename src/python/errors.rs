@@ -3,8 +3,9 @@
 use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
-use crate::env::{BatchError, InvalidSettings, StepError, TooTall};
+use crate::env::{BatchError, InvalidSettings, PlayoutError, StepError, TooTall};
 use crate::notation::{self, BoardError};
+use crate::search::{self, InvalidWeights};
 use crate::stored::Unreadable;
 use crate::{OutOfRange, Refusal};
 
@@ -13,6 +14,7 @@ pyo3::import_exception!(freecell._errors, InvalidBoard);
 pyo3::import_exception!(freecell._errors, ParseError);
 pyo3::import_exception!(freecell._errors, WrongType);
 pyo3::import_exception!(freecell._errors, ResetNeeded);
+pyo3::import_exception!(freecell._errors, BudgetExhausted);
 
 macro_rules! raise_as {
     ($exception:ty: $($error:ty),+) => {$(
@@ -24,7 +26,8 @@ macro_rules! raise_as {
     )+};
 }
 
-raise_as!(PyValueError: OutOfRange, Unreadable);
+raise_as!(PyValueError: OutOfRange, Unreadable, InvalidWeights);
+raise_as!(BudgetExhausted: search::BudgetExhausted);
 raise_as!(IllegalMove: Refusal);
 raise_as!(InvalidBoard: crate::InvalidBoard, TooTall);
 
@@ -63,6 +66,15 @@ fn step_error(error: &StepError, message: String) -> PyErr {
 impl From<StepError> for PyErr {
     fn from(error: StepError) -> Self {
         step_error(&error, error.to_string())
+    }
+}
+
+impl From<PlayoutError> for PyErr {
+    fn from(error: PlayoutError) -> Self {
+        match &error {
+            PlayoutError::Step { source, .. } => step_error(source, error.to_string()),
+            PlayoutError::Count { .. } => PyValueError::new_err(error.to_string()),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! `freecell.Game`.
 
+use std::sync::Arc;
+
 use numpy::{PyArray1, PyArrayDyn};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
@@ -12,6 +14,7 @@ use super::pickling::{self, Reduced};
 use super::rules::{self, PyRules};
 use crate::env::Observation;
 use crate::notation::read_move;
+use crate::search::Plan;
 use crate::stored::Format;
 use crate::{Action, Autoplay, Game, Move, Origin, Position, Refusal, Setup};
 
@@ -25,11 +28,13 @@ const FORMAT: Format = Format { name: "game", tag: *b"FCgm", version: 1 };
 #[derive(Clone)]
 pub struct PyGame {
     pub game: Game,
+    /// What `hint` has found, shared with this game's copies.
+    pub plan: Arc<Plan>,
 }
 
 impl From<Game> for PyGame {
     fn from(game: Game) -> Self {
-        Self { game }
+        Self { game, plan: Arc::default() }
     }
 }
 
@@ -152,7 +157,7 @@ impl PyGame {
     #[pyo3(signature = (kind=None), text_signature = "($self, kind='features')")]
     fn observe<'py>(&self, py: Python<'py>, kind: Argument) -> PyResult<Bound<'py, PyAny>> {
         let kind = kind.map_or(Ok(Observation::Features), arguments::observation)?;
-        arrays::observe(py, kind, &[], &[*self.position()])
+        arrays::observe(py, kind, &[], std::iter::once(self.position()))
     }
 
     /// An independent game with the same position and history.
@@ -224,13 +229,9 @@ impl PyGame {
     }
 
     fn __repr__(&self) -> String {
-        let origin = match (self.seed(), self.deal()) {
-            (Some(seed), _) => format!("seed {seed}"),
-            (_, Some(deal)) => format!("deal {deal}"),
-            _ => "from a board".into(),
-        };
+        let origin = self.game.origin();
         let (home, deck) = (self.position().home().len(), self.position().rules().deck_size());
-        format!("<Game {origin}, move {}, {home} of {deck} cards home>", self.moves())
+        format!("<Game of {origin}, move {}, {home} of {deck} cards home>", self.moves())
     }
 
     fn _repr_png_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {

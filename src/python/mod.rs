@@ -3,14 +3,20 @@
 mod arguments;
 mod arrays;
 mod batch;
+mod deal_list;
 mod deals;
 mod episode;
 mod errors;
+mod evaluate;
 mod game;
+mod interrupt;
 mod notation;
 mod pickling;
+mod playout;
+mod positions;
 mod rules;
 mod settings;
+mod solver;
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -24,5 +30,10 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<settings::PySettings>()?;
     module.add_class::<episode::PyEpisode>()?;
     module.add_class::<batch::PyBatch>()?;
+    module.add_class::<deal_list::PyDeals>()?;
+    module.add_class::<playout::PyPlayout>()?;
+    module.add_class::<positions::PyPositions>()?;
+    module.add_class::<solver::PySolver>()?;
+    evaluate::register(module)?;
     notation::register(module)
 }

@@ -7,7 +7,7 @@ use super::arguments::{self, choice, flag, number, wide_integer};
 use super::deals::{self, Argument};
 use super::rules;
 use crate::env::{OnIllegal, Reward, Settings};
-use crate::{Deals, Limits, Origin};
+use crate::{Limits, Origin};
 
 #[pyclass(name = "Settings", module = "freecell._core", frozen)]
 pub struct PySettings(pub Settings);
@@ -87,10 +87,6 @@ impl PySettings {
     /// The key of `info` that names a deal which the environment drew itself.
     #[getter]
     fn origin_key(&self) -> &'static str {
-        match self.0.pool {
-            None | Some(Deals::Seeds(_)) => "seed",
-            Some(Deals::Numbers(_)) => "deal",
-            Some(Deals::Boards(_)) => "board_index",
-        }
+        self.0.pool.as_ref().map_or("seed", deals::kind)
     }
 }

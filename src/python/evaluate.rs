@@ -1,0 +1,128 @@
+//! Searching many deals under a heuristic.
+
+use numpy::PyReadonlyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+
+use super::arguments::{self, MAX_NODES, MAX_STEPS, choice, integer, number};
+use super::arrays;
+use super::deal_list::PyDeals;
+use super::deals::Argument;
+use super::interrupt::watcher;
+use super::positions::{self, PyPositions};
+use crate::search::{Batched, Evaluator, Feature, Heuristic, Method, Mode, SearchOptions};
+use crate::sweep::sweep;
+use crate::{Record, Status};
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    let names = positions::DEFAULT_FEATURES.iter().map(|feature| feature.name());
+    module.add("BOARD_FEATURES", PyTuple::new(module.py(), names)?)?;
+    module.add("STATUSES", PyTuple::new(module.py(), Status::NAMES)?)?;
+    module.add_function(wrap_pyfunction!(builtin_weights, module)?)?;
+    module.add_function(wrap_pyfunction!(check_weights, module)?)?;
+    module.add_function(wrap_pyfunction!(search_deals, module)?)
+}
+
+fn heuristic(weights: &Bound<PyDict>) -> PyResult<Heuristic> {
+    let weighted = |(name, weight): (Bound<PyAny>, Bound<PyAny>)| -> PyResult<(Feature, f64)> {
+        let feature = positions::feature(&name)?;
+        Ok((feature, number(&format!("the weight of {:?}", feature.name()), &weight)?))
+    };
+    Ok(Heuristic::new(weights.copy()?.iter().map(weighted).collect::<PyResult<Vec<_>>>()?)?)
+}
+
+#[pyfunction]
+fn check_weights(weights: &Bound<PyDict>) -> PyResult<()> {
+    heuristic(weights).map(drop)
+}
+
+#[pyfunction]
+fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+    let known = choice("a built-in heuristic", name, &Heuristic::BUILTIN.map(|name| (name, name)))?;
+    let weights = PyDict::new(name.py());
+    for (feature, weight) in Heuristic::builtin_weights(known).unwrap_or_default() {
+        weights.set_item(feature.name(), weight)?;
+    }
+    Ok(weights)
+}
+
+/// Search each deal under a dict of weights, or a callable from `Positions` to float32 scores.
+#[pyfunction]
+#[pyo3(signature = (scorer, deals, *, search, max_nodes, beam_width, autoplay, max_steps, threads, free_home_moves=false))]
+#[expect(clippy::too_many_arguments)]
+fn search_deals<'py>(
+    scorer: &Bound<'py, PyAny>,
+    deals: &PyDeals,
+    search: &Bound<PyAny>,
+    max_nodes: &Bound<PyAny>,
+    beam_width: &Bound<PyAny>,
+    autoplay: &Bound<PyAny>,
+    max_steps: &Bound<PyAny>,
+    threads: Argument,
+    free_home_moves: bool,
+) -> PyResult<Bound<'py, PyDict>> {
+    let beam =
+        Method::Beam { width: integer(Mode::BEAM_WIDTH, beam_width)? as usize, free_home_moves };
+    let method = choice(
+        "search",
+        search,
+        &[("best-first", Method::BestFirst), ("greedy", Method::Greedy), ("beam", beam)],
+    )?;
+    let (max_nodes, max_steps) = (integer(MAX_NODES, max_nodes)?, integer(MAX_STEPS, max_steps)?);
+    let max_nodes = if method == Method::Greedy { max_steps } else { max_nodes };
+    let options = SearchOptions { method, autoplay: arguments::autoplay(autoplay)?, max_nodes };
+    let threads = arguments::threads(threads)?;
+    let records = match scorer.cast::<PyDict>() {
+        Ok(weights) => natively(scorer.py(), &heuristic(weights)?, deals, options, threads)?,
+        Err(_) => in_batches(scorer, deals, options)?,
+    };
+    arrays::records(scorer.py(), &records)
+}
+
+fn natively(
+    py: Python,
+    heuristic: &Heuristic,
+    deals: &PyDeals,
+    options: SearchOptions,
+    threads: usize,
+) -> PyResult<Vec<Record>> {
+    let mut records = deals.room()?;
+    py.detach(|| {
+        sweep(
+            &mut records,
+            deals.len(),
+            threads,
+            || Evaluator::new(heuristic, options),
+            |evaluator, index, stop| evaluator.search(&deals.get(index).0, stop),
+            watcher(None),
+        )
+    })?;
+    Ok(records)
+}
+
+fn in_batches(
+    scorer: &Bound<PyAny>,
+    deals: &PyDeals,
+    options: SearchOptions,
+) -> PyResult<Vec<Record>> {
+    let py = scorer.py();
+    let mut searches = Batched::new(deals.iter().map(|(position, _)| position), options);
+    let (mut positions, mut features) = (Vec::new(), Vec::new());
+    loop {
+        py.detach(|| searches.gather(&mut positions, &mut features));
+        let count = positions.len();
+        if count == 0 {
+            return Ok(searches.into_records());
+        }
+        let batch = Bound::new(py, PyPositions::scored(positions, features, options.autoplay))?;
+        let scores: PyReadonlyArray1<f32> = scorer.call1((&batch,))?.extract()?;
+        if scores.as_slice()?.len() != count {
+            return Err(PyValueError::new_err(format!("the heuristic must give {count} scores")));
+        }
+        searches.supply(scores.as_slice()?);
+        py.check_signals()?;
+        (positions, features) =
+            (Vec::with_capacity(count + count / 4), Vec::with_capacity(count + count / 4));
+    }
+}

@@ -1,0 +1,289 @@
+//! `freecell.Positions`.
+
+use numpy::{PyArrayDyn, PyReadonlyArray1};
+use pyo3::exceptions::{PyIndexError, PyMemoryError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyString, PyType};
+
+use super::arguments::{self, wrong_type};
+use super::arrays;
+use super::deal_list::PyDeals;
+use super::deals::{self, Argument};
+use super::errors::{IllegalMove, at_item};
+use super::game::PyGame;
+use crate::env::Observation;
+use crate::search::{Feature, FeatureValues};
+use crate::stored::Format;
+use crate::{Action, Autoplay, Game, Identity, Origin, Position};
+
+const FORMAT: Format = Format { name: "batch of positions", tag: *b"FCps", version: 1 };
+
+/// The default columns of `features`. The list is frozen: later features go after it.
+pub const DEFAULT_FEATURES: &[Feature] = Feature::ALL.split_at(30).0;
+
+/// An immutable batch of positions, for writing your own search.
+///
+/// Give one of `seeds`, `deals`, `boards` and `games`. `autoplay` applies at once, and after
+/// every action. Indexing with an integer gives a `Game`; with a slice, integers or booleans,
+/// another `Positions`.
+#[pyclass(name = "Positions", module = "freecell", frozen, sequence)]
+pub struct PyPositions {
+    positions: Vec<Position>,
+    /// The features of each position, where a search has them at hand; otherwise empty.
+    features: Vec<FeatureValues>,
+    autoplay: Autoplay,
+}
+
+pub fn feature(name: &Bound<PyAny>) -> PyResult<Feature> {
+    let text = name.cast::<PyString>().map_err(|_| wrong_type("a feature name", "a str", name))?;
+    Ok(text.to_string_lossy().parse()?)
+}
+
+/// Collects `len` positions, or says that they do not fit in memory.
+fn gather(len: usize, positions: impl Iterator<Item = Position>) -> PyResult<Vec<Position>> {
+    let mut all = Vec::new();
+    all.try_reserve_exact(len).map_err(|_| {
+        PyMemoryError::new_err(format!("there is not enough memory for {len} positions"))
+    })?;
+    all.extend(positions);
+    Ok(all)
+}
+
+impl PyPositions {
+    pub fn scored(
+        positions: Vec<Position>,
+        features: Vec<FeatureValues>,
+        autoplay: Autoplay,
+    ) -> Self {
+        Self { positions, features, autoplay }
+    }
+
+    fn with(&self, positions: Vec<Position>) -> Self {
+        Self::scored(positions, Vec::new(), self.autoplay)
+    }
+
+    fn after(&self, mut position: Position, action: Action) -> Position {
+        position.apply(action);
+        position.collect(self.autoplay);
+        position
+    }
+}
+
+type Expansion<'py> = (PyPositions, Bound<'py, PyArrayDyn<i64>>, Bound<'py, PyArrayDyn<i64>>);
+
+#[pymethods]
+impl PyPositions {
+    #[new]
+    #[pyo3(
+        signature = (*, seeds=None, deals=None, boards=None, games=None, rules=None, autoplay=None),
+        text_signature = "(*, seeds=None, deals=None, boards=None, games=None, rules=None, autoplay='safe')"
+    )]
+    fn new(
+        py: Python,
+        seeds: Argument,
+        deals: Argument,
+        boards: Argument,
+        games: Argument,
+        rules: Argument,
+        autoplay: Argument,
+    ) -> PyResult<Self> {
+        let autoplay = autoplay.map_or(Ok(Autoplay::Safe), arguments::autoplay)?;
+        if [seeds, deals, boards, games].iter().flatten().count() != 1 {
+            return Err(PyValueError::new_err("give one of seeds, deals, boards and games"));
+        }
+        let mut positions = match games {
+            Some(_) if rules.is_some() => {
+                return Err(PyValueError::new_err("games have their own rules: leave rules out"));
+            }
+            Some(games) => deals::items("games", games, |game| {
+                let game = game
+                    .cast::<PyGame>()
+                    .map_err(|_| wrong_type("each", "a freecell.Game", game))?;
+                Ok(*game.try_borrow()?.position())
+            })?,
+            None => {
+                let deals = PyDeals::new(seeds, deals, boards, rules)?;
+                py.detach(|| gather(deals.len(), deals.iter().map(|(position, _)| position)))?
+            }
+        };
+        for position in &mut positions {
+            position.collect(autoplay);
+        }
+        Ok(Self::scored(positions, Vec::new(), autoplay))
+    }
+
+    fn __len__(&self) -> usize {
+        self.positions.len()
+    }
+
+    fn __getitem__<'py>(&self, index: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        let (py, len) = (index.py(), self.positions.len());
+        let at = |index: i64| {
+            let row = usize::try_from(if index < 0 { index + len as i64 } else { index }).ok();
+            row.and_then(|row| self.positions.get(row)).ok_or_else(|| {
+                PyIndexError::new_err(format!("index {index} is out of range for {len} positions"))
+            })
+        };
+        let rows = py.import("freecell._indexing")?.call_method1("rows", (index, len))?;
+        if let Ok(rows) = rows.extract::<PyReadonlyArray1<i64>>() {
+            let rows = rows.as_array();
+            rows.iter().try_for_each(|&row| at(row).map(drop))?;
+            let chosen = gather(rows.len(), rows.iter().filter_map(|&row| at(row).ok().copied()))?;
+            return Ok(Bound::new(py, self.with(chosen))?.into_any());
+        }
+        Ok(Bound::new(py, PyGame::from(Game::new(*at(rows.extract()?)?, Origin::Board)))?
+            .into_any())
+    }
+
+    /// The positions of several batches with the same autoplay, one after another.
+    #[staticmethod]
+    fn concat(batches: &Bound<PyAny>) -> PyResult<Self> {
+        let batches = deals::items("batches", batches, |batch| {
+            batch
+                .cast::<Self>()
+                .cloned()
+                .map_err(|_| wrong_type("each", "a freecell.Positions", batch))
+        })?;
+        let batches: Vec<&Self> = batches.iter().map(Bound::get).collect();
+        let first = batches
+            .first()
+            .ok_or_else(|| PyValueError::new_err("concat needs at least one batch"))?;
+        if batches.iter().any(|batch| batch.autoplay != first.autoplay) {
+            return Err(PyValueError::new_err("the batches must have the same autoplay"));
+        }
+        let len = batches.iter().map(|batch| batch.positions.len()).sum();
+        Ok(first.with(gather(len, batches.iter().flat_map(|batch| &batch.positions).copied())?))
+    }
+
+    /// An observation of each position: `"features"`, `"cards"` or `"grid"`.
+    #[pyo3(signature = (kind=None), text_signature = "($self, kind='features')")]
+    fn observe<'py>(&self, py: Python<'py>, kind: Argument) -> PyResult<Bound<'py, PyAny>> {
+        let kind = kind.map_or(Ok(Observation::Features), arguments::observation)?;
+        arrays::observe(py, kind, &[self.positions.len()], self.positions.iter())
+    }
+
+    /// Board features as float32, a row for each position and a column for each name.
+    ///
+    /// The names default to `BOARD_FEATURES`.
+    #[pyo3(signature = (names=None))]
+    fn features<'py>(
+        &self,
+        py: Python<'py>,
+        names: Argument,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
+        let chosen = names
+            .map_or(Ok(DEFAULT_FEATURES.to_vec()), |names| deals::items("names", names, feature))?;
+        let is_default = chosen == DEFAULT_FEATURES;
+        arrays::filled(py, &[self.positions.len(), chosen.len()], |out| {
+            py.detach(|| {
+                for (row, out) in out.chunks_mut(chosen.len().max(1)).enumerate() {
+                    let values = self
+                        .features
+                        .get(row)
+                        .copied()
+                        .unwrap_or_else(|| Feature::values(&self.positions[row]));
+                    if is_default {
+                        out.iter_mut().zip(values).for_each(|(out, value)| *out = value.into());
+                    } else {
+                        out.iter_mut()
+                            .zip(&chosen)
+                            .for_each(|(out, &feature)| *out = values[feature as usize].into());
+                    }
+                }
+            });
+        })
+    }
+
+    /// Whether each of the 260 actions is legal in each position.
+    fn action_mask<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        arrays::bool_masks(
+            py,
+            &[self.positions.len()],
+            self.positions.iter().map(Position::legal_actions),
+        )
+    }
+
+    /// The positions after one action each. An illegal one raises `IllegalMove`, naming its row.
+    fn play(&self, actions: &Bound<PyAny>) -> PyResult<Self> {
+        let py = actions.py();
+        let indices = py
+            .import("freecell._arrays")?
+            .call_method1("action_batch", (actions, self.positions.len()))?;
+        let indices: PyReadonlyArray1<i64> = indices.extract()?;
+        let mut children = gather(self.positions.len(), self.positions.iter().copied())?;
+        for (row, (child, &index)) in children.iter_mut().zip(indices.as_array()).enumerate() {
+            let legal = || -> PyResult<Action> {
+                let action = Action::try_from(Action::INDICES.check(index)? as u16)?;
+                child.check(action).map_err(|reason| {
+                    IllegalMove::new_err(format!("action {index} is illegal: {reason}"))
+                })?;
+                Ok(action)
+            };
+            *child = self
+                .after(*child, legal().map_err(|error| at_item(py, error, &format!("row {row}")))?);
+        }
+        Ok(self.with(children))
+    }
+
+    /// Every child of every position, with the index of its parent and the action that made it.
+    fn expand<'py>(&self, py: Python<'py>) -> PyResult<Expansion<'py>> {
+        let moves = || {
+            self.positions.iter().enumerate().flat_map(|(row, position)| {
+                position.legal_actions().iter().map(move |action| (row, action))
+            })
+        };
+        let len =
+            self.positions.iter().map(|position| position.legal_actions().len() as usize).sum();
+        let children = py.detach(|| {
+            gather(len, moves().map(|(row, action)| self.after(self.positions[row], action)))
+        })?;
+        let parents = arrays::column(py, len, moves().map(|(row, _)| row as i64))?;
+        let actions = arrays::column(py, len, moves().map(|(_, action)| action.index().into()))?;
+        Ok((self.with(children), parents, actions))
+    }
+
+    /// Whether each position is won.
+    #[getter]
+    fn won<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        arrays::column(py, self.positions.len(), self.positions.iter().map(Position::is_won))
+    }
+
+    /// A byte string for each position, equal exactly for those that differ at most in the order
+    /// of their columns and cells.
+    fn keys<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        const SIZE: usize = size_of::<Identity>();
+        let bytes = arrays::filled(py, &[self.positions.len() * SIZE], |out| {
+            for (key, position) in out.as_chunks_mut().0.iter_mut().zip(&self.positions) {
+                *key = position.identity();
+            }
+        })?;
+        bytes.call_method1("view", (format!("S{SIZE}"),))
+    }
+
+    /// The positions and their autoplay as versioned, checksummed bytes.
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &FORMAT.write(&(self.autoplay, &self.positions)))
+    }
+
+    /// The batch that `to_bytes` stored.
+    #[staticmethod]
+    fn from_bytes(stored: &Bound<PyAny>) -> PyResult<Self> {
+        let stored: std::borrow::Cow<[u8]> =
+            stored.extract().map_err(|_| wrong_type("stored", "bytes", stored))?;
+        let (autoplay, positions) = FORMAT.read(&stored)?;
+        Ok(Self::scored(positions, Vec::new(), autoplay))
+    }
+
+    fn __bytes__<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        self.to_bytes(py)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<super::pickling::Reduced<'py>> {
+        let class: Bound<PyType> = py.get_type::<Self>();
+        Ok((class.getattr("from_bytes")?, (self.to_bytes(py),)))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Positions: {}>", self.positions.len())
+    }
+}

@@ -1,0 +1,124 @@
+//! The native half of `solve`, `solve_many` and `hint`.
+
+use std::time::Duration;
+
+use numpy::{PyArray1, PyArrayDyn};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use super::arguments::{self, MAX_NODES, choice, integer, number};
+use super::arrays;
+use super::deal_list::PyDeals;
+use super::deals::Argument;
+use super::game::PyGame;
+use super::interrupt::{interruptible, watcher};
+use crate::search::{Mode, Solution, SolveOptions, Solver};
+use crate::sweep::sweep;
+use crate::{Action, Limits};
+
+const MAX_MEMORY: Limits = Limits::new("max_memory", 1 << 20, isize::MAX as u64);
+
+#[pyclass(name = "Solver", module = "freecell._core", frozen)]
+pub struct PySolver(SolveOptions);
+
+thread_local! {
+    /// Reusing the tables makes an easy deal a third faster.
+    static TABLES: std::cell::Cell<Option<Solver>> = const { std::cell::Cell::new(None) };
+}
+
+fn duration(timeout: &Bound<PyAny>) -> PyResult<Duration> {
+    let seconds = number("timeout", timeout)?;
+    if seconds >= 0.0 {
+        Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+    } else {
+        Err(PyValueError::new_err(format!(
+            "timeout must be 0 or more seconds, or None, not {seconds}"
+        )))
+    }
+}
+
+/// Each solution's status, moves and nodes, where its actions end, and all the actions.
+type Columns<'py> = (
+    Bound<'py, PyArrayDyn<u8>>,
+    Bound<'py, PyArrayDyn<i64>>,
+    Bound<'py, PyArrayDyn<i64>>,
+    Bound<'py, PyArrayDyn<i64>>,
+    Bound<'py, PyArrayDyn<u16>>,
+);
+
+#[pymethods]
+impl PySolver {
+    #[new]
+    #[pyo3(signature = (*, mode, autoplay, max_nodes, timeout, beam_width, max_memory))]
+    fn new(
+        mode: &Bound<PyAny>,
+        autoplay: &Bound<PyAny>,
+        max_nodes: &Bound<PyAny>,
+        timeout: Argument,
+        beam_width: &Bound<PyAny>,
+        max_memory: &Bound<PyAny>,
+    ) -> PyResult<Self> {
+        let short = Mode::Short { beam_width: integer(Mode::BEAM_WIDTH, beam_width)? as usize };
+        Ok(Self(SolveOptions {
+            mode: choice("mode", mode, &[("fast", Mode::Fast), ("short", short)])?,
+            autoplay: arguments::autoplay(autoplay)?,
+            max_nodes: integer(MAX_NODES, max_nodes)?,
+            max_memory: integer(MAX_MEMORY, max_memory)? as usize,
+            timeout: timeout.map(duration).transpose()?,
+        }))
+    }
+
+    /// The status, actions, moves and nodes of one game.
+    fn solve<'py>(
+        &self,
+        game: &Bound<'py, PyGame>,
+    ) -> PyResult<(u8, Bound<'py, PyArray1<i64>>, u32, u64)> {
+        let position = *game.try_borrow()?.position();
+        let Solution { status, actions, moves, nodes } = interruptible(game.py(), |stop| {
+            let mut solver = TABLES.take().unwrap_or_default();
+            let solution = solver.solve_until(&position, &self.0, stop);
+            TABLES.set(Some(solver));
+            solution
+        })?;
+        Ok((status as u8, arrays::indices(game.py(), actions), moves, nodes))
+    }
+
+    fn solve_many<'py>(
+        &self,
+        py: Python<'py>,
+        deals: &PyDeals,
+        threads: Argument,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Columns<'py>> {
+        let threads = arguments::threads(threads)?;
+        let mut solutions: Vec<Solution> = deals.room()?;
+        py.detach(|| {
+            let solve = |solver: &mut Solver, index, stop: &mut dyn FnMut() -> bool| {
+                solver.solve_until(&deals.get(index).0, &self.0, stop)
+            };
+            sweep(&mut solutions, deals.len(), threads, Solver::default, solve, watcher(progress))
+        })?;
+        let (len, each) = (solutions.len(), || solutions.iter());
+        let ends = each().scan(0, |end, solution| {
+            *end += solution.actions.len() as i64;
+            Some(*end)
+        });
+        let actions = each().flat_map(|solution| &solution.actions).map(|action| action.index());
+        Ok((
+            arrays::column(py, len, each().map(|solution| solution.status as u8))?,
+            arrays::column(py, len, each().map(|solution| solution.moves.into()))?,
+            arrays::column(py, len, each().map(|solution| solution.nodes as i64))?,
+            arrays::column(py, len, ends)?,
+            arrays::column(py, each().map(|solution| solution.actions.len()).sum(), actions)?,
+        ))
+    }
+
+    fn hint(&self, game: &Bound<PyGame>) -> PyResult<Option<u16>> {
+        let (position, plan) = {
+            let game = game.try_borrow()?;
+            (*game.position(), game.plan.clone())
+        };
+        Ok(interruptible(game.py(), |stop| plan.hint(&position, &self.0, stop))??
+            .map(Action::index))
+    }
+}

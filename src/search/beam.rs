@@ -1,0 +1,179 @@
+//! Beam search. With a width of 1 it is greedy play that never returns to a position.
+
+use super::best_first::MAX_CHILDREN;
+use super::frontier::{Edge, Frontier, Search, Trail};
+use super::node::{Measure, Node};
+use crate::{Action, Autoplay, Status, Target};
+
+/// Keeps, at each depth, the best positions that it has not seen before.
+pub(super) struct Beam<T> {
+    width: usize,
+    /// Whether a move to a foundation adds no depth. Every win has the same number of those, so
+    /// the first win found is then the shortest in the beam.
+    free_home_moves: bool,
+    level: Level<T>,
+    next: Level<T>,
+    edges: Vec<Edge>,
+    trail: Trail,
+    autoplay: Autoplay,
+    max_nodes: u64,
+}
+
+struct Level<T> {
+    nodes: Vec<Node<T>>,
+    /// The index in the trail of each node.
+    indices: Vec<u32>,
+}
+
+impl<T> Level<T> {
+    const EMPTY: Self = Self { nodes: Vec::new(), indices: Vec::new() };
+
+    fn truncate(&mut self, len: usize) {
+        self.nodes.truncate(len);
+        self.indices.truncate(len);
+    }
+}
+
+impl<T: Copy + Default> Beam<T> {
+    /// A bound on the bytes kept for each unit of width, over a hundred levels.
+    pub const BYTES_PER_WIDTH: usize = 4 * size_of::<Node<T>>() + 64 * size_of::<Edge>() + 100 * 64;
+
+    pub fn new(width: usize, free_home_moves: bool) -> Self {
+        Self {
+            width,
+            free_home_moves,
+            level: Level::EMPTY,
+            next: Level::EMPTY,
+            edges: Vec::new(),
+            trail: Trail::default(),
+            autoplay: Autoplay::Off,
+            max_nodes: 0,
+        }
+    }
+
+    /// Plays `action` on the copy of its parent at the end of the next level. Says if that wins.
+    #[inline(always)]
+    fn finish_child(
+        &mut self,
+        measure: &impl Measure<Total = T>,
+        parent: u32,
+        action: Action,
+    ) -> bool {
+        let child = self.next.nodes.last_mut().expect("the parent was just copied");
+        child.play(measure, action, self.autoplay);
+        self.next.indices.push(self.trail.enter(child, parent, action));
+        child.position.is_won()
+    }
+
+    /// Adds what free moves reach from the next level's nodes from `first` on. Says if one wins.
+    #[inline(always)]
+    fn add_free_moves(&mut self, measure: &impl Measure<Total = T>, first: usize) -> bool {
+        let mut index = first;
+        while self.free_home_moves
+            && index < self.next.nodes.len()
+            && self.next.nodes.len() < self.width
+        {
+            for card in self.next.nodes[index].position.bits().ready().iter() {
+                let action = Action { card, target: Target::Foundation };
+                if self.trail.discover(&self.next.nodes[index].position, action, self.autoplay) {
+                    self.next.nodes.extend_from_within(index..=index);
+                    if self.finish_child(measure, self.next.indices[index], action) {
+                        return true;
+                    }
+                }
+            }
+            index += 1;
+        }
+        false
+    }
+
+    /// Fills the next level from the best edges. Says if one wins.
+    #[inline(always)]
+    fn select(&mut self, measure: &impl Measure<Total = T>) -> bool {
+        // Most edges are never needed, so they are sorted a stretch at a time.
+        let mut sorted = 0;
+        for index in 0..self.edges.len() {
+            if self.next.nodes.len() >= self.width {
+                break;
+            }
+            if index == sorted {
+                let rest = &mut self.edges[sorted..];
+                let stretch = (2 * self.width).min(rest.len());
+                rest.select_nth_unstable(stretch - 1).0.sort_unstable();
+                sorted += stretch;
+            }
+            let (parent, action) = (self.edges[index].parent(), self.edges[index].action());
+            if self.trail.discover(&self.level.nodes[parent].position, action, self.autoplay) {
+                let first = self.next.nodes.len();
+                self.next.nodes.push(self.level.nodes[parent]);
+                if self.finish_child(measure, self.level.indices[parent], action)
+                    || self.add_free_moves(measure, first)
+                {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// Whether there is memory for the next level and its moves.
+    fn reserve(&mut self) -> bool {
+        // Free moves can pass the width by the four that one position has.
+        let more = self.width.min(self.level.nodes.len() * MAX_CHILDREN) + 4;
+        self.trail.nodes < u64::from(u32::MAX / 2)
+            && self.edges.try_reserve(self.level.nodes.len() * 32).is_ok()
+            && self.next.nodes.try_reserve(more).is_ok()
+            && self.next.indices.try_reserve(more).is_ok()
+            && self.trail.reserve(more)
+    }
+}
+
+impl<T: Copy + Default> Search<T> for Beam<T> {
+    #[inline(always)]
+    fn start(&mut self, root: Node<T>, autoplay: Autoplay, max_nodes: u64) {
+        self.trail.start(&root);
+        self.level.truncate(0);
+        self.next.truncate(0);
+        self.next.nodes.push(root);
+        self.next.indices.push(0);
+        self.edges.clear();
+        (self.autoplay, self.max_nodes) = (autoplay, max_nodes);
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, measure: &impl Measure<Total = T>) -> Option<Status> {
+        let won = match self.next.nodes.first() {
+            Some(root) => root.position.is_won() || self.add_free_moves(measure, 0),
+            None => self.select(measure),
+        };
+        if won {
+            return Some(Status::Solved);
+        }
+        std::mem::swap(&mut self.level, &mut self.next);
+        self.next.truncate(0);
+        self.edges.clear();
+        if self.level.nodes.is_empty() {
+            return Some(Status::Stuck);
+        }
+        self.level
+            .truncate(usize::try_from(self.max_nodes - self.trail.nodes).unwrap_or(usize::MAX));
+        if self.level.nodes.is_empty() || !self.reserve() {
+            return Some(Status::Unknown);
+        }
+        self.trail.nodes += self.level.nodes.len() as u64;
+        None
+    }
+
+    #[inline(always)]
+    fn frontier(&mut self) -> Frontier<'_, T> {
+        Frontier {
+            nodes: &self.level.nodes,
+            edges: &mut self.edges,
+            skip_home: self.free_home_moves,
+        }
+    }
+
+    fn trail(&self) -> &Trail {
+        &self.trail
+    }
+}

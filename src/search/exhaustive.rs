@@ -1,0 +1,150 @@
+//! A search of every reachable position, in little memory: the solver's source of proofs.
+//!
+//! It works on bitboards alone and compares whole keys. It prunes nothing but positions that it
+//! has seen, and positions that the caller's autoplay passes through.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::best_first::MAX_CHILDREN;
+use super::frontier::{POLL_NODES, path_to};
+use crate::position::{Bitboards, Key};
+use crate::{Action, Autoplay, CardSet, Position, Status};
+
+/// One more than the highest [`priority`].
+const PRIORITIES: usize = 128;
+
+/// Lower for positions with fewer cards out of order and more room, so that wins come early.
+#[inline(always)]
+fn priority(bits: &Bitboards) -> usize {
+    let unsorted = CardSet::ALL - (bits.home | bits.on_low | bits.on_high);
+    let taking_room = bits.in_cell | bits.bottom;
+    let left = CardSet::ALL - bits.home;
+    (unsorted.len() + taking_room.len() + left.len() / 2) as usize
+}
+
+pub(super) struct Exhaustive {
+    root: Position,
+    autoplay: Autoplay,
+    seen: FxHashSet<Key>,
+    links: Vec<(u32, Action)>,
+    /// The positions to expand, with their indices, by priority and then oldest first.
+    open: Vec<VecDeque<(Bitboards, u32)>>,
+    /// Bit `i` is set when `open[i]` has positions.
+    occupied: u128,
+    max_bytes: usize,
+    /// The positions expanded.
+    pub nodes: u64,
+    /// Whether the search has run out of memory, and can go no further.
+    pub is_full: bool,
+}
+
+impl Exhaustive {
+    /// A search from `root`, which is not won and has no card due under `autoplay`.
+    pub fn new(root: Position, autoplay: Autoplay, max_bytes: usize) -> Self {
+        let mut open = vec![VecDeque::new(); PRIORITIES];
+        open[0].push_back((*root.bits(), 0));
+        let seen = FxHashSet::from_iter([root.bits().key()]);
+        Self {
+            root,
+            autoplay,
+            seen,
+            links: Vec::new(),
+            open,
+            occupied: 1,
+            max_bytes,
+            nodes: 0,
+            is_full: false,
+        }
+    }
+
+    /// Expands up to `nodes` more positions. Returns the verdict, and the actions if that is a win.
+    pub fn resume(&mut self, nodes: u64, stop: &mut dyn FnMut() -> bool) -> (Status, Vec<Action>) {
+        let end = self.nodes.saturating_add(nodes);
+        while self.nodes < end && !self.is_full && !stop() {
+            let stretch = (end - self.nodes).min(POLL_NODES);
+            let ended = crate::cpu::accelerated(
+                #[inline(always)]
+                || self.expand(stretch),
+            );
+            match ended {
+                Some(Status::Solved) => {
+                    return (Status::Solved, path_to(&self.links, self.links.len() as u32));
+                }
+                Some(Status::Unsolvable) => return (Status::Unsolvable, Vec::new()),
+                Some(_) => self.is_full = true,
+                None => {}
+            }
+        }
+        (Status::Unknown, Vec::new())
+    }
+
+    #[inline(always)]
+    fn expand(&mut self, nodes: u64) -> Option<Status> {
+        let (rules, ancestor) = (self.root.rules(), *self.root.supports());
+        for _ in 0..nodes {
+            if self.occupied == 0 {
+                break;
+            }
+            let spare = (self.seen.capacity() - self.seen.len())
+                .min(self.links.capacity() - self.links.len());
+            if spare < MAX_CHILDREN && !self.grow_tables() {
+                return Some(Status::Unknown);
+            }
+            let lowest = self.occupied.trailing_zeros() as usize;
+            let (bits, index) = self.open[lowest].pop_front().expect("its bit is set");
+            self.occupied ^= u128::from(self.open[lowest].is_empty()) << lowest;
+            self.nodes += 1;
+            for action in bits.legal_actions(rules).iter() {
+                let child = bits.after(action, self.autoplay, &ancestor);
+                if !self.seen.insert(child.key()) {
+                    continue;
+                }
+                self.links.push((index, action));
+                if child.is_won() {
+                    return Some(Status::Solved);
+                }
+                let priority = priority(&child);
+                if self.open[priority].len() == self.open[priority].capacity()
+                    && !self.grow_queue(priority)
+                {
+                    return Some(Status::Unknown);
+                }
+                self.open[priority].push_back((child, self.links.len() as u32));
+                self.occupied |= 1 << priority;
+            }
+        }
+        (self.occupied == 0).then_some(Status::Unsolvable)
+    }
+
+    fn table_bytes(&self) -> usize {
+        // A table is at most seven eighths full, with a control byte for each key.
+        self.seen.capacity() / 7 * 8 * (size_of::<Key>() + 1)
+    }
+
+    fn has_room_for(&self, more: usize) -> bool {
+        let queued: usize = self.open.iter().map(VecDeque::capacity).sum();
+        let held = self.table_bytes()
+            + self.links.capacity() * size_of::<(u32, Action)>()
+            + queued * size_of::<(Bitboards, u32)>();
+        held + more <= self.max_bytes
+    }
+
+    /// Doubles the table and the links, unless the old and the new together would pass the cap.
+    #[cold]
+    fn grow_tables(&mut self) -> bool {
+        let more = self.seen.capacity().max(2 * MAX_CHILDREN);
+        self.seen.len() + more < u32::MAX as usize / 2
+            && self.has_room_for(2 * self.table_bytes() + more * size_of::<(u32, Action)>())
+            && self.seen.try_reserve(more).is_ok()
+            && self.links.try_reserve_exact(self.seen.capacity() - self.links.len()).is_ok()
+    }
+
+    #[cold]
+    fn grow_queue(&mut self, priority: usize) -> bool {
+        let more = self.open[priority].len().max(16);
+        self.has_room_for(more * size_of::<(Bitboards, u32)>())
+            && self.open[priority].try_reserve_exact(more).is_ok()
+    }
+}

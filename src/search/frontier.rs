@@ -1,0 +1,184 @@
+//! What the searches share. Each is a machine that pauses whenever it needs moves scored, so the
+//! same search serves a native heuristic and one that is called on batches.
+
+use rustc_hash::FxHashSet;
+
+use super::heuristic::Heuristic;
+use super::node::{Measure, Node};
+use crate::position::Key;
+use crate::{Action, ActionSet, Autoplay, Card, Position, Record, Status, Target};
+
+/// How many expansions pass between two calls of a search's `stop`.
+pub(super) const POLL_NODES: u64 = 1 << 12;
+
+/// A scored move, ordered by score, then by parent, then by action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Edge(i64);
+
+impl Edge {
+    /// The score of a move that wins, whatever the heuristic says.
+    pub const WIN: i32 = i32::MIN;
+
+    /// `parent` is an index into [`Frontier::nodes`], below 2^23.
+    #[inline(always)]
+    pub fn new(score: i32, parent: usize, action: Action) -> Self {
+        Self(
+            i64::from(score) << 32
+                | (parent as i64) << 9
+                | (action.target as i64) << 6
+                | i64::from(action.card.0),
+        )
+    }
+
+    #[inline(always)]
+    pub fn score(self) -> i32 {
+        (self.0 >> 32) as i32
+    }
+
+    #[inline(always)]
+    pub fn parent(self) -> usize {
+        (self.0 as u32 >> 9) as usize
+    }
+
+    #[inline(always)]
+    pub fn action(self) -> Action {
+        Action { card: Card(self.0 as u8 & 63), target: Target::ALL[self.0 as usize >> 6 & 7] }
+    }
+}
+
+/// The positions whose moves a search wants scored, and the list to add those moves to.
+pub(super) struct Frontier<'a, T> {
+    pub nodes: &'a [Node<T>],
+    pub edges: &'a mut Vec<Edge>,
+    /// Whether moves to the foundations need no score.
+    pub skip_home: bool,
+}
+
+impl<T> Frontier<'_, T> {
+    #[inline(always)]
+    pub fn actions(&self, node: &Node<T>) -> ActionSet {
+        let mut actions = node.position.legal_actions();
+        actions.0[Target::Foundation as usize] =
+            actions.cards(Target::Foundation).when(!self.skip_home);
+        actions
+    }
+}
+
+pub(super) trait Search<T> {
+    /// Forgets the last search, keeping its memory, and begins at `root`.
+    fn start(&mut self, root: Node<T>, autoplay: Autoplay, max_nodes: u64);
+
+    /// Goes on until the frontier needs scoring, or returns how the search ended.
+    fn advance(&mut self, measure: &impl Measure<Total = T>) -> Option<Status>;
+
+    fn frontier(&mut self) -> Frontier<'_, T>;
+
+    fn trail(&self) -> &Trail;
+}
+
+/// The positions that a search has entered, and how it got there.
+#[derive(Default)]
+pub(super) struct Trail {
+    seen: FxHashSet<Key>,
+    /// For each position after the first: the index of its parent, and the action from there.
+    links: Vec<(u32, Action)>,
+    /// The latest position with the most cards home, and its index.
+    furthest: Option<(Record, u32)>,
+    /// The positions expanded.
+    pub nodes: u64,
+}
+
+impl Trail {
+    /// Begins at `root`, which gets index 0.
+    #[inline(always)]
+    pub fn start<T: Copy + Default>(&mut self, root: &Node<T>) {
+        // Clearing costs time in proportion to the table, so one hard deal must not slow the rest.
+        if self.seen.capacity() > 64 * self.seen.len().max(256) {
+            self.seen = FxHashSet::default();
+        }
+        self.seen.clear();
+        self.seen.insert(root.position.bits().key());
+        self.links.clear();
+        self.furthest = Some((root.record(), 0));
+        self.nodes = 0;
+    }
+
+    /// Marks the position after `action` as seen, and says whether it is new.
+    #[inline(always)]
+    pub fn discover(&mut self, parent: &Position, action: Action, autoplay: Autoplay) -> bool {
+        self.seen.insert(parent.bits().after(action, autoplay, parent.supports()).key())
+    }
+
+    /// Records a new position, and returns its index.
+    #[inline(always)]
+    pub fn enter<T: Copy + Default>(&mut self, node: &Node<T>, parent: u32, action: Action) -> u32 {
+        self.links.push((parent, action));
+        let (record, index) = (node.record(), self.links.len() as u32);
+        if self.furthest.is_none_or(|(furthest, _)| record.cards_home >= furthest.cards_home) {
+            self.furthest = Some((record, index));
+        }
+        index
+    }
+
+    /// Makes room for `more` positions, or says that there is no memory for them.
+    pub fn reserve(&mut self, more: usize) -> bool {
+        self.seen.try_reserve(more).is_ok() && self.links.try_reserve(more).is_ok()
+    }
+
+    pub fn record(&self, status: Status) -> Record {
+        let (furthest, _) = self.furthest.expect("the search has started");
+        Record { status, nodes: self.nodes, ..furthest }
+    }
+
+    /// The actions that lead to the position of [`Self::record`].
+    pub fn path(&self) -> Vec<Action> {
+        path_to(&self.links, self.furthest.map_or(0, |(_, index)| index))
+    }
+}
+
+/// The actions from position 0 to position `index`, where `links[i - 1]` leads to position `i`.
+pub(super) fn path_to(links: &[(u32, Action)], mut index: u32) -> Vec<Action> {
+    let mut path = Vec::with_capacity(128);
+    while let Some(link) = index.checked_sub(1) {
+        let (parent, action) = links[link as usize];
+        path.push(action);
+        index = parent;
+    }
+    path.reverse();
+    path
+}
+
+/// Runs a search to its end under a native heuristic. It ends as unknown once `stop` says so.
+pub(super) fn run(
+    search: &mut impl Search<i32>,
+    heuristic: &Heuristic,
+    position: &Position,
+    autoplay: Autoplay,
+    max_nodes: u64,
+    stop: &mut dyn FnMut() -> bool,
+) -> Status {
+    crate::cpu::accelerated(
+        #[inline(always)]
+        || {
+            search.start(Node::root(heuristic, *position, autoplay), autoplay, max_nodes);
+            let mut next_poll = POLL_NODES;
+            loop {
+                if let Some(status) = search.advance(heuristic) {
+                    return status;
+                }
+                let frontier = search.frontier();
+                for (parent, node) in frontier.nodes.iter().enumerate() {
+                    let actions = frontier.actions(node);
+                    heuristic.score_children(node, parent, actions, autoplay, frontier.edges);
+                    next_poll -= 1;
+                    if next_poll == 0 {
+                        if stop() {
+                            return Status::Unknown;
+                        }
+                        next_poll = POLL_NODES;
+                    }
+                }
+            }
+        },
+    )
+}

@@ -1,0 +1,19 @@
+//! Board features, heuristics, searches and the solver.
+
+mod beam;
+mod best_first;
+mod builtin;
+mod evaluate;
+mod exhaustive;
+mod features;
+mod frontier;
+mod heuristic;
+mod hint;
+mod node;
+mod solver;
+
+pub use evaluate::{Batched, Evaluator, Method, SearchOptions};
+pub use features::{Feature, FeatureValues};
+pub use heuristic::{Heuristic, InvalidWeights};
+pub use hint::{BudgetExhausted, Plan};
+pub use solver::{Mode, Solution, SolveOptions, Solver};

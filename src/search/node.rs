@@ -1,0 +1,260 @@
+//! A position whose features are kept up to date move by move.
+
+use super::features::{self, BOTTOM, CELL, COVERINGS, FEATURES, Feature, FeatureValues, Support};
+use crate::position::FIRST_CELL;
+use crate::{Action, Autoplay, Card, CardSet, Position, Record, Status, Target};
+
+/// A way to total the features that each card gives by where it lies.
+pub(super) trait Measure {
+    type Total: Copy + Default + Send;
+
+    /// Adds, or with `sign` -1 takes away, what `card` gives on `support` and above `beneath`.
+    fn tally(
+        &self,
+        total: &mut Self::Total,
+        sign: i32,
+        card: Card,
+        support: Support,
+        beneath: CardSet,
+    );
+}
+
+/// Keeps each feature apart.
+pub(super) struct Counting;
+
+impl Measure for Counting {
+    type Total = FeatureValues;
+
+    #[inline(always)]
+    fn tally(
+        &self,
+        total: &mut FeatureValues,
+        sign: i32,
+        card: Card,
+        support: Support,
+        beneath: CardSet,
+    ) {
+        let mut add =
+            |feature: Feature, value: i32| total[feature as usize] += (sign * value) as i16;
+        features::of_pair(card, support, &mut add);
+        let blocks = i32::from(features::of_stack(card, support, beneath, &mut add));
+        features::of_blocker(card, support, |feature, value| add(feature, value * blocks));
+    }
+}
+
+const _: () = assert!(FEATURES <= 32, "`FeatureValues` needs `Default`");
+
+/// The index in [`Node::columns`] that all other piles share. It stays empty.
+const NO_COLUMN: u8 = FIRST_CELL;
+
+#[derive(Clone, Copy)]
+pub(super) struct Node<T> {
+    pub position: Position,
+    /// The cards of each column.
+    columns: [CardSet; NO_COLUMN as usize + 1],
+    /// The cards counted by each of [`COVERINGS`].
+    pub marked: [CardSet; 4],
+    /// The value of each of [`COVERINGS`].
+    pub coverings: [i32; 4],
+    /// What the cards give by where they lie.
+    pub placed: T,
+    pub moves: u32,
+    pub steps: u32,
+}
+
+/// Some cards that move together, and the place that they leave or take.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub head: Card,
+    pub run: CardSet,
+    pub support: Support,
+    pub beneath: CardSet,
+}
+
+impl<T: Copy + Default> Node<T> {
+    /// The start of a search: `position` after `autoplay`.
+    #[inline(always)]
+    pub fn root(
+        measure: &impl Measure<Total = T>,
+        mut position: Position,
+        autoplay: Autoplay,
+    ) -> Self {
+        let moves = position.collect(autoplay);
+        let mut columns = [CardSet::EMPTY; _];
+        let mut placed = T::default();
+        for (column, &top) in columns[..NO_COLUMN.into()].iter_mut().zip(position.tops()) {
+            let Some(top) = Card::new(top) else { continue };
+            *column = position
+                .pile_from(top)
+                .fold(CardSet::EMPTY, |cards, card| cards | CardSet::of(card));
+            let mut beneath = *column;
+            for card in position.pile_from(top) {
+                beneath = beneath - CardSet::of(card);
+                measure.tally(&mut placed, 1, card, position.supports()[card.index()], beneath);
+            }
+        }
+        for card in position.bits().in_cell.iter() {
+            measure.tally(&mut placed, 1, card, CELL, CardSet::EMPTY);
+        }
+        let mut node = Self {
+            position,
+            columns,
+            marked: [CardSet::EMPTY; 4],
+            coverings: [0; 4],
+            placed,
+            moves,
+            steps: 0,
+        };
+        node.recount_coverings();
+        node
+    }
+
+    #[inline(always)]
+    fn column_of(&self, card: Card) -> usize {
+        self.position.piles()[card.index()].min(NO_COLUMN).into()
+    }
+
+    /// Where `head` and the run on it lie now.
+    #[inline(always)]
+    pub fn origin(&self, head: Card) -> Placement {
+        let column = self.column_of(head);
+        let mut run = CardSet::of(head);
+        if !(self.position.bits().exposed | self.position.bits().in_cell).contains(head) {
+            let above = self.position.pile_from(Card(self.position.tops()[column]));
+            above.take_while(|&card| card != head).for_each(|card| run |= CardSet::of(card));
+        }
+        let support =
+            self.position.supports()[head.index()] + u8::from(column == usize::from(NO_COLUMN));
+        const _: () = assert!(CELL == BOTTOM + 1);
+        Placement { head, run, support, beneath: self.columns[column] - run }
+    }
+
+    /// Where the cards of `origin` lie after going to `target`, which is not the foundation.
+    #[inline(always)]
+    pub fn landing(&self, origin: Placement, target: Target) -> Placement {
+        let (support, beneath) = match target {
+            Target::Foundation | Target::Cell => (CELL, CardSet::EMPTY),
+            Target::EmptyColumn => (BOTTOM, CardSet::EMPTY),
+            Target::LowParent | Target::HighParent => {
+                let parent = Action { card: origin.head, target }.parent_index();
+                (parent, self.columns[self.column_of(Card(parent))])
+            }
+        };
+        Placement { support, beneath, ..origin }
+    }
+
+    /// Adds, or with `sign` -1 takes away, all that some cards give by lying at `place`.
+    #[inline(always)]
+    pub fn tally(
+        &self,
+        measure: &impl Measure<Total = T>,
+        totals: &mut (T, [i32; 4]),
+        sign: i32,
+        place: Placement,
+    ) {
+        let Placement { head, run, support, beneath } = place;
+        measure.tally(&mut totals.0, sign, head, support, beneath);
+        let mut carried = run - CardSet::of(head);
+        while let Some(card) = carried.first() {
+            carried = carried - CardSet::of(card);
+            let beneath = beneath | carried | CardSet::of(head);
+            measure.tally(
+                &mut totals.0,
+                sign,
+                card,
+                self.position.supports()[card.index()],
+                beneath,
+            );
+        }
+        for (covering, marked) in totals.1.iter_mut().zip(self.marked) {
+            *covering += sign * (run.len() * (beneath & marked).len()) as i32;
+        }
+    }
+
+    /// Plays a legal action, then `autoplay`.
+    #[inline(always)]
+    pub fn play(&mut self, measure: &impl Measure<Total = T>, action: Action, autoplay: Autoplay) {
+        let home = self.position.bits().home;
+        self.steps += 1;
+        if action.target == Target::Foundation {
+            self.send_home(measure, action.card);
+        } else {
+            let origin = self.origin(action.card);
+            let landing = self.landing(origin, action.target);
+            let mut totals = (self.placed, self.coverings);
+            self.tally(measure, &mut totals, -1, origin);
+            self.tally(measure, &mut totals, 1, landing);
+            (self.placed, self.coverings) = totals;
+            self.columns[self.column_of(action.card)] = origin.beneath;
+            self.position.apply(action);
+            self.columns[self.column_of(action.card)] = landing.beneath | landing.run;
+            self.columns[usize::from(NO_COLUMN)] = CardSet::EMPTY;
+            self.moves += 1;
+        }
+        while let Some(card) = self.position.next_autoplay(autoplay) {
+            self.send_home(measure, card);
+        }
+        if self.position.bits().home != home {
+            self.recount_coverings();
+        }
+    }
+
+    #[inline(always)]
+    fn send_home(&mut self, measure: &impl Measure<Total = T>, card: Card) {
+        let origin = self.origin(card);
+        measure.tally(&mut self.placed, -1, card, origin.support, origin.beneath);
+        self.columns[self.column_of(card)] = origin.beneath;
+        self.position.apply(Action::home(card));
+        self.moves += 1;
+    }
+
+    #[inline(always)]
+    fn recount_coverings(&mut self) {
+        self.marked = features::marked(self.position.bits());
+        for (covering, marked) in self.coverings.iter_mut().zip(self.marked) {
+            *covering = 0;
+            for card in marked.iter() {
+                *covering += i32::from(self.position.cards_covering(card));
+            }
+        }
+    }
+
+    /// This position as the outcome of a search that has not ended yet.
+    #[inline(always)]
+    pub fn record(&self) -> Record {
+        let cards_home = self.position.home().len() as u8;
+        Record {
+            status: Status::Unknown,
+            moves: self.moves.into(),
+            steps: self.steps.into(),
+            nodes: 0,
+            cards_home,
+        }
+    }
+}
+
+impl Node<FeatureValues> {
+    #[inline(always)]
+    pub fn features(&self) -> FeatureValues {
+        let mut values = self.placed;
+        let mut add = |feature: Feature, value: i32| values[feature as usize] = value as i16;
+        let position = &self.position;
+        let doubling =
+            features::of_space(position.free_cells(), position.empty_columns(), &mut add);
+        features::of_foundations(position.home(), &mut add);
+        features::of_mobility(position.bits(), &mut add);
+        add(Feature::Heineman, doubling * self.coverings[0]);
+        COVERINGS.into_iter().zip(self.coverings).for_each(|(feature, value)| add(feature, value));
+        values
+    }
+}
+
+impl Feature {
+    /// The value of every feature in `position`.
+    pub fn values(position: &Position) -> FeatureValues {
+        crate::cpu::accelerated(
+            #[inline(always)]
+            || Node::root(&Counting, *position, Autoplay::Off).features(),
+        )
+    }
+}
