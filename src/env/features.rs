@@ -223,11 +223,8 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
             (MOVABLE, bits.movable(rules).0),
         ],
     );
-    let relations = with_flags(
-        isa,
-        waits,
-        [(CHILD_IN_CELL, cell_child), (ON_PARENT, bits.on_low | bits.on_high)],
-    );
+    let relations =
+        with_flags(isa, waits, [(CHILD_IN_CELL, cell_child), (ON_PARENT, bits.well_placed())]);
     let Scan { blocks, beneath, mut columns } = scan(position, &waits, &as_support);
 
     // Each column's height rides in the top byte, so that one look-up a card fetches both.

@@ -92,6 +92,12 @@ impl Bitboards {
         if to_empty { onto_card / 2 * u32::from(empty > 0) } else { onto_card }
     }
 
+    /// The cards that fit the card directly under them.
+    #[inline(always)]
+    pub fn well_placed(&self) -> CardSet {
+        self.on_low | self.on_high
+    }
+
     /// The next card of each unfinished foundation.
     #[inline(always)]
     pub fn wanted(&self) -> CardSet {
@@ -143,7 +149,7 @@ impl Bitboards {
             onto_card |= heads;
             to_empty |= heads.when(length <= capacity_to_empty);
             length += 1;
-            if (heads & (self.on_low | self.on_high)).when(length <= capacity).is_empty() {
+            if (heads & self.well_placed()).when(length <= capacity).is_empty() {
                 return (onto_card, to_empty);
             }
         }

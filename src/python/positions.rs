@@ -19,7 +19,7 @@ use crate::{Action, Autoplay, Game, Identity, Origin, Position};
 const FORMAT: Format = Format { name: "batch of positions", tag: *b"FCps", version: 1 };
 
 /// The default columns of `features`. The list is frozen: later features go after it.
-pub const DEFAULT_FEATURES: &[Feature] = Feature::ALL.split_at(30).0;
+pub const DEFAULT_FEATURES: &[Feature] = Feature::ALL.split_at(32).0;
 
 /// An immutable batch of positions, for writing your own search.
 ///

@@ -18,7 +18,7 @@ const PRIORITIES: usize = 128;
 /// Lower for positions with fewer cards out of order and more room, so that wins come early.
 #[inline(always)]
 fn priority(bits: &Bitboards) -> usize {
-    let unsorted = CardSet::ALL - (bits.home | bits.on_low | bits.on_high);
+    let unsorted = CardSet::ALL - (bits.home | bits.well_placed());
     let taking_room = bits.in_cell | bits.bottom;
     let left = CardSet::ALL - bits.home;
     (unsorted.len() + taking_room.len() + left.len() / 2) as usize

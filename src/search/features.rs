@@ -48,10 +48,10 @@ features! {
     SuitBlockers "suit_blockers",
     /// Blockers that do not fit the card directly under them.
     BlockingRuns "blocking_runs",
-    /// The ranks of the blockers, summed.
-    BlockerRanks "blocker_ranks",
-    /// Pairs of cards in a column with the higher rank above the lower.
-    Inversions "inversions",
+    /// Columns of more than one run.
+    UnsortedColumns "unsorted_columns",
+    /// Columns of more than two runs.
+    TangledColumns "tangled_columns",
     /// Pairs of a card and a card that it fits on, lying further than directly under it.
     BuriedParents "buried_parents",
     /// Cards that fit the card directly under them.
@@ -90,6 +90,10 @@ features! {
     CanBuild "can_build",
     /// Cards in cells that fit on an exposed card.
     CanLeaveCell "can_leave_cell",
+    /// Cards under exactly one card that are not well placed, and fit on an exposed card.
+    CanBuildNext "can_build_next",
+    /// Cards in cells that fit on a card under exactly one card.
+    CanLeaveCellNext "can_leave_cell_next",
 }
 
 pub(super) const FEATURES: usize = Feature::ALL.len();
@@ -125,7 +129,6 @@ pub(super) fn of_pair(card: Card, support: Support, mut add: impl FnMut(Feature,
 #[inline(always)]
 pub(super) fn of_blocker(card: Card, support: Support, mut add: impl FnMut(Feature, i32)) {
     add(Feature::Blockers, 1);
-    add(Feature::BlockerRanks, card.rank().into());
     add(Feature::BlockingRuns, (!card.fits_on(Card(support))).into());
 }
 
@@ -135,6 +138,7 @@ pub(super) fn of_stack(
     card: Card,
     support: Support,
     beneath: CardSet,
+    well_placed: CardSet,
     mut add: impl FnMut(Feature, i32),
 ) -> bool {
     /// For each card: the lower ranks, those of its suit, and its parents.
@@ -151,7 +155,10 @@ pub(super) fn of_stack(
         table
     };
     let [lower, lower_in_suit, parents] = RELATIVES[card.index() % 64];
-    add(Feature::Inversions, (beneath & lower).len() as i32);
+    let runs_beneath =
+        (beneath - well_placed).when((parents & CardSet(1 << support)).is_empty()).len();
+    add(Feature::UnsortedColumns, (runs_beneath == 1).into());
+    add(Feature::TangledColumns, (runs_beneath == 2).into());
     add(Feature::SuitBlockers, (!(beneath & lower_in_suit).is_empty()).into());
     add(Feature::BuriedParents, ((beneath & parents) - CardSet(1 << support)).len() as i32);
     !(beneath & lower).is_empty()
@@ -201,11 +208,13 @@ pub(super) fn of_foundations(home: CardSet, mut add: impl FnMut(Feature, i32)) {
     add(Feature::ColourGap, (d + h - c - s).abs());
 }
 
-/// The features of the moves at hand.
+/// The features of the moves at hand. `near` has the cards under exactly one card.
 #[inline(always)]
-pub(super) fn of_mobility(bits: &Bitboards, mut add: impl FnMut(Feature, i32)) {
+pub(super) fn of_mobility(bits: &Bitboards, near: CardSet, mut add: impl FnMut(Feature, i32)) {
     let fitting = bits.exposed.children();
     add(Feature::CanGoHome, bits.ready().len() as i32);
-    add(Feature::CanBuild, (fitting & (bits.exposed - (bits.on_low | bits.on_high))).len() as i32);
+    add(Feature::CanBuild, (fitting & (bits.exposed - bits.well_placed())).len() as i32);
     add(Feature::CanLeaveCell, (fitting & bits.in_cell).len() as i32);
+    add(Feature::CanBuildNext, (fitting & (near - bits.well_placed())).len() as i32);
+    add(Feature::CanLeaveCellNext, (near.children() & bits.in_cell).len() as i32);
 }

@@ -2,7 +2,7 @@
 
 use super::features::{self, CELL, COVERINGS, FEATURES, Feature, Support};
 use super::frontier::Edge;
-use super::node::{Measure, Node, Placement};
+use super::node::{Measure, Node, Placement, Totals};
 use crate::position::Bitboards;
 use crate::{Action, ActionSet, Autoplay, Card, CardSet, Position, Target};
 
@@ -125,7 +125,7 @@ impl Heuristic {
     #[inline(always)]
     fn table_score(
         &self,
-        (placed, coverings): (i32, [i32; 4]),
+        Totals { placed, coverings, near }: Totals<i32>,
         bits: &Bitboards,
         cells: u32,
         columns: u32,
@@ -135,7 +135,7 @@ impl Heuristic {
         for index in 1..COVERINGS.len() {
             score += self.weigh(COVERINGS[index], coverings[index]);
         }
-        features::of_mobility(bits, |feature, value| score += self.weigh(feature, value));
+        features::of_mobility(bits, near, |feature, value| score += self.weigh(feature, value));
         score
     }
 
@@ -145,7 +145,7 @@ impl Heuristic {
         if position.is_won() {
             return Edge::WIN;
         }
-        let totals = (node.placed, node.coverings);
+        let totals = node.totals;
         self.foundation_score(position)
             + self.table_score(
                 totals,
@@ -161,7 +161,7 @@ impl Heuristic {
         &self,
         node: &Node<i32>,
         origin: Placement,
-        mut totals: (i32, [i32; 4]),
+        mut totals: Totals<i32>,
         action: Action,
     ) -> i32 {
         let (mut bits, rules) = (*node.position.bits(), node.position.rules());
@@ -196,7 +196,7 @@ impl Heuristic {
                 to_play |= CardSet::of(head);
                 continue;
             }
-            let mut lifted = (node.placed, node.coverings);
+            let mut lifted = node.totals;
             node.tally(self, &mut lifted, -1, origin);
             // Spelled out, so that each call is compiled for its own target.
             macro_rules! offer {
@@ -225,9 +225,17 @@ impl Measure for Heuristic {
     type Total = i32;
 
     #[inline(always)]
-    fn tally(&self, total: &mut i32, sign: i32, card: Card, support: Support, beneath: CardSet) {
+    fn tally(
+        &self,
+        total: &mut i32,
+        sign: i32,
+        card: Card,
+        support: Support,
+        beneath: CardSet,
+        well_placed: CardSet,
+    ) {
         let [mut score, as_blocker] = self.pairs[card.index()][usize::from(support)];
-        let blocks = features::of_stack(card, support, beneath, |feature, value| {
+        let blocks = features::of_stack(card, support, beneath, well_placed, |feature, value| {
             score += self.weigh(feature, value)
         });
         *total += sign * (score + as_blocker * i32::from(blocks));

@@ -16,6 +16,7 @@ pub(super) trait Measure {
         card: Card,
         support: Support,
         beneath: CardSet,
+        well_placed: CardSet,
     );
 }
 
@@ -33,11 +34,12 @@ impl Measure for Counting {
         card: Card,
         support: Support,
         beneath: CardSet,
+        well_placed: CardSet,
     ) {
         let mut add =
             |feature: Feature, value: i32| total[feature as usize] += (sign * value) as i16;
         features::of_pair(card, support, &mut add);
-        let blocks = i32::from(features::of_stack(card, support, beneath, &mut add));
+        let blocks = i32::from(features::of_stack(card, support, beneath, well_placed, &mut add));
         features::of_blocker(card, support, |feature, value| add(feature, value * blocks));
     }
 }
@@ -54,12 +56,20 @@ pub(super) struct Node<T> {
     columns: [CardSet; NO_COLUMN as usize + 1],
     /// The cards counted by each of [`COVERINGS`].
     pub marked: [CardSet; 4],
-    /// The value of each of [`COVERINGS`].
-    pub coverings: [i32; 4],
-    /// What the cards give by where they lie.
-    pub placed: T,
+    pub totals: Totals<T>,
     pub moves: u32,
     pub steps: u32,
+}
+
+/// What a node keeps up to date as cards are lifted and put down.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Totals<T> {
+    /// What the cards give by where they lie.
+    pub placed: T,
+    /// The value of each of [`COVERINGS`].
+    pub coverings: [i32; 4],
+    /// The cards under exactly one card.
+    pub near: CardSet,
 }
 
 /// Some cards that move together, and the place that they leave or take.
@@ -81,30 +91,31 @@ impl<T: Copy + Default> Node<T> {
     ) -> Self {
         let moves = position.collect(autoplay);
         let mut columns = [CardSet::EMPTY; _];
-        let mut placed = T::default();
+        let (mut totals, well_placed) = (Totals::default(), position.bits().well_placed());
         for (column, &top) in columns[..NO_COLUMN.into()].iter_mut().zip(position.tops()) {
             let Some(top) = Card::new(top) else { continue };
             *column = position
                 .pile_from(top)
                 .fold(CardSet::EMPTY, |cards, card| cards | CardSet::of(card));
+            totals.near |= CardSet::of_index(position.supports()[top.index()]);
             let mut beneath = *column;
             for card in position.pile_from(top) {
                 beneath = beneath - CardSet::of(card);
-                measure.tally(&mut placed, 1, card, position.supports()[card.index()], beneath);
+                measure.tally(
+                    &mut totals.placed,
+                    1,
+                    card,
+                    position.supports()[card.index()],
+                    beneath,
+                    well_placed,
+                );
             }
         }
         for card in position.bits().in_cell.iter() {
-            measure.tally(&mut placed, 1, card, CELL, CardSet::EMPTY);
+            measure.tally(&mut totals.placed, 1, card, CELL, CardSet::EMPTY, well_placed);
         }
-        let mut node = Self {
-            position,
-            columns,
-            marked: [CardSet::EMPTY; 4],
-            coverings: [0; 4],
-            placed,
-            moves,
-            steps: 0,
-        };
+        let mut node =
+            Self { position, columns, marked: [CardSet::EMPTY; 4], totals, moves, steps: 0 };
         node.recount_coverings();
         node
     }
@@ -148,25 +159,32 @@ impl<T: Copy + Default> Node<T> {
     pub fn tally(
         &self,
         measure: &impl Measure<Total = T>,
-        totals: &mut (T, [i32; 4]),
+        totals: &mut Totals<T>,
         sign: i32,
         place: Placement,
     ) {
         let Placement { head, run, support, beneath } = place;
-        measure.tally(&mut totals.0, sign, head, support, beneath);
+        let well_placed = self.position.bits().well_placed();
+        measure.tally(&mut totals.placed, sign, head, support, beneath, well_placed);
+        // Lifting and putting down both switch the same two cards in or out of `near`.
+        let under_support = self.position.supports()[usize::from(support.min(BOTTOM - 1))];
+        totals.near.0 ^= (CardSet::of_index(support).when(run == CardSet::of(head))
+            | CardSet::of_index(under_support).when(support < BOTTOM))
+        .0;
         let mut carried = run - CardSet::of(head);
         while let Some(card) = carried.first() {
             carried = carried - CardSet::of(card);
             let beneath = beneath | carried | CardSet::of(head);
             measure.tally(
-                &mut totals.0,
+                &mut totals.placed,
                 sign,
                 card,
                 self.position.supports()[card.index()],
                 beneath,
+                well_placed,
             );
         }
-        for (covering, marked) in totals.1.iter_mut().zip(self.marked) {
+        for (covering, marked) in totals.coverings.iter_mut().zip(self.marked) {
             *covering += sign * (run.len() * (beneath & marked).len()) as i32;
         }
     }
@@ -181,10 +199,10 @@ impl<T: Copy + Default> Node<T> {
         } else {
             let origin = self.origin(action.card);
             let landing = self.landing(origin, action.target);
-            let mut totals = (self.placed, self.coverings);
+            let mut totals = self.totals;
             self.tally(measure, &mut totals, -1, origin);
             self.tally(measure, &mut totals, 1, landing);
-            (self.placed, self.coverings) = totals;
+            self.totals = totals;
             self.columns[self.column_of(action.card)] = origin.beneath;
             self.position.apply(action);
             self.columns[self.column_of(action.card)] = landing.beneath | landing.run;
@@ -202,7 +220,9 @@ impl<T: Copy + Default> Node<T> {
     #[inline(always)]
     fn send_home(&mut self, measure: &impl Measure<Total = T>, card: Card) {
         let origin = self.origin(card);
-        measure.tally(&mut self.placed, -1, card, origin.support, origin.beneath);
+        let mut totals = self.totals;
+        self.tally(measure, &mut totals, -1, Placement { run: CardSet::of(card), ..origin });
+        (self.totals.placed, self.totals.near) = (totals.placed, totals.near);
         self.columns[self.column_of(card)] = origin.beneath;
         self.position.apply(Action::home(card));
         self.moves += 1;
@@ -211,7 +231,7 @@ impl<T: Copy + Default> Node<T> {
     #[inline(always)]
     fn recount_coverings(&mut self) {
         self.marked = features::marked(self.position.bits());
-        for (covering, marked) in self.coverings.iter_mut().zip(self.marked) {
+        for (covering, marked) in self.totals.coverings.iter_mut().zip(self.marked) {
             *covering = 0;
             for card in marked.iter() {
                 *covering += i32::from(self.position.cards_covering(card));
@@ -236,15 +256,18 @@ impl<T: Copy + Default> Node<T> {
 impl Node<FeatureValues> {
     #[inline(always)]
     pub fn features(&self) -> FeatureValues {
-        let mut values = self.placed;
+        let mut values = self.totals.placed;
         let mut add = |feature: Feature, value: i32| values[feature as usize] = value as i16;
         let position = &self.position;
         let doubling =
             features::of_space(position.free_cells(), position.empty_columns(), &mut add);
         features::of_foundations(position.home(), &mut add);
-        features::of_mobility(position.bits(), &mut add);
-        add(Feature::Heineman, doubling * self.coverings[0]);
-        COVERINGS.into_iter().zip(self.coverings).for_each(|(feature, value)| add(feature, value));
+        features::of_mobility(position.bits(), self.totals.near, &mut add);
+        add(Feature::Heineman, doubling * self.totals.coverings[0]);
+        COVERINGS
+            .into_iter()
+            .zip(self.totals.coverings)
+            .for_each(|(feature, value)| add(feature, value));
         values
     }
 }
