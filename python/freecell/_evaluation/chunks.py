@@ -1,0 +1,123 @@
+"""Cutting a run into chunks, and playing them here or on an executor."""
+
+import contextlib
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
+
+from freecell import _core
+from freecell._errors import WrongType
+from freecell._evaluation.job import Job, Results
+
+MOST_DEALS = 50_000
+_MOST_PENDING = 2048
+# Without a timeout, a wait cannot be interrupted on Windows.
+_WAIT_SECONDS = 0.5
+
+
+def chunk_size(total: int, budget: int, on_executor: bool) -> int:
+    """The deals in a chunk, where each may take up to `budget` nodes or steps.
+
+    A chunk is the unit of progress and of what a crash loses, so there should be many. It should
+    also fill all threads and a function's batches. The clock has no say, so that a function whose
+    answers depend on its batches gives the same results in every run.
+    """
+    least = min(max(50_000_000 // budget, 256), 4096)
+    most = min(max(500_000_000 // budget, least), MOST_DEALS)
+    if on_executor:
+        return min(max(total // 256, least // 16), most)
+    return min(max(total // 100, least), most)
+
+
+def missing_chunks(total: int, finished: Iterable[range], size: int) -> Iterator[range]:
+    """Chunks of the rows that `finished`, which is in order, leaves out."""
+    start = 0
+    for done in [*finished, range(total, total)]:
+        for first in range(start, done.start, size):
+            yield range(first, min(first + size, done.start))
+        start = done.stop
+
+
+def check_executor(executor: Any) -> None:
+    if isinstance(executor, type) or not callable(getattr(executor, "submit", None)):
+        raise WrongType(
+            f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
+        )
+
+
+def play_chunks(
+    job: Job, deals: _core.Deals, chunks: Iterator[range], executor: Any
+) -> Generator[tuple[range, Results]]:
+    """Each chunk with its results, as it finishes. Closing this cancels the rest."""
+    if executor is None:
+        for rows in chunks:
+            yield rows, job.play(deals.slice(rows.start, rows.stop))
+        return
+    pending: dict[Future[Results], range] = {}
+    with _submitter(executor, _Parcel(job)) as (submit, parcel):
+        try:
+            for rows in chunks:
+                future = submit(_play, parcel, deals.slice(rows.start, rows.stop))
+                pending[future] = rows
+                if future.done() or len(pending) >= _MOST_PENDING:
+                    yield from _take_finished(pending)
+            while pending:
+                yield from _take_finished(pending)
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+def _take_finished(pending: dict[Future[Results], range]) -> Iterator[tuple[range, Results]]:
+    # `wait` overlooks a future that an executor's shutdown cancels.
+    while not (done := [future for future in pending if future.done()]):
+        wait(pending, _WAIT_SECONDS, FIRST_COMPLETED)
+    # Failures come last, so that the chunks that finished beside them are kept.
+    for future in sorted(done, key=lambda one: one.cancelled() or one.exception() is not None):
+        yield pending.pop(future), future.result()
+
+
+class _Parcel:
+    """Carries a job by cloudpickle, so that lambdas travel, but only if it leaves the process."""
+
+    def __init__(self, job: Job | None, pickled: bytes | None = None) -> None:
+        self._job, self._pickled = job, pickled
+
+    def pickled(self) -> bytes:
+        import cloudpickle
+
+        if self._pickled is None:
+            try:
+                self._pickled = cloudpickle.dumps(self._job)
+            except Exception as error:
+                raise ValueError(f"the agent cannot be pickled for the workers: {error}") from error
+        return self._pickled
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Parcel, (None, self.pickled())
+
+    def open(self) -> Job:
+        # Unpickling inside the task makes a missing module an error, not a dead worker.
+        import cloudpickle
+
+        job: Job = self._job or cloudpickle.loads(self.pickled())
+        return job
+
+
+def _play(parcel: _Parcel, deals: _core.Deals) -> Results:
+    return parcel.open().play(deals)
+
+
+@contextlib.contextmanager
+def _submitter(executor: Any, parcel: _Parcel) -> Iterator[tuple[Any, Any]]:
+    """A `submit` that returns standard futures, and what to pass it for the parcel."""
+    if not hasattr(executor, "get_executor"):
+        yield executor.submit, parcel
+        return
+    # A Dask client. The agent is uploaded once, as a task: scattered data dies with its worker.
+    uploaded = executor.submit(_Parcel, None, parcel.pickled(), pure=False)
+    adapter = executor.get_executor(pure=False)
+    try:
+        yield adapter.submit, uploaded
+    finally:
+        adapter.shutdown(wait=False)

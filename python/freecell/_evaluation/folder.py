@@ -1,0 +1,170 @@
+"""A run on disk: a record of its settings, and a Parquet part for each finished chunk.
+
+A file appears under its name only once it is whole, and a part's name gives its rows. So the
+parts alone say what is left to do, whenever the run was killed.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from freecell._evaluation.lock import locked
+from freecell._evaluation.tables import Table
+
+FORMAT_VERSION = 1
+# Readers of Parquet folders skip names that start with an underscore or a dot.
+_RECORD = "_run.json"
+_LOCK = ".lock"
+_UNFINISHED = ".unfinished"
+_PART = re.compile(r"part-(\d+)-(\d+)\.parquet")
+_RUN_KEY = b"freecell.run"
+
+
+class DamagedPart(ValueError):
+    """A part that is truncated or corrupt."""
+
+
+def _run_id(settings: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str], settings: dict[str, Any]) -> None:
+        self.path = Path(path).resolve()
+        self.settings = settings
+        self._run_id = _run_id(settings)
+
+    @classmethod
+    def existing(cls, path: str | os.PathLike[str]) -> "Folder":
+        record = Path(path) / _RECORD
+        if not record.is_file():
+            raise ValueError(f"{path} holds no run: it has no {_RECORD}")
+        try:
+            stored = json.loads(record.read_bytes())
+            version = stored["format_version"]
+            settings = dict(stored["settings"]) if version == FORMAT_VERSION else None
+            is_sound = settings is None or stored["run_id"] == _run_id(settings)
+        except (ValueError, KeyError, TypeError) as error:
+            raise ValueError(f"{record} is damaged: {error!r}") from None
+        if settings is None:
+            raise ValueError(
+                f"{record} has format version {version}, but this release reads version "
+                f"{FORMAT_VERSION}; upgrade freecell"
+            )
+        if not is_sound:
+            raise ValueError(f"{record} is damaged: its settings do not give its run_id")
+        return cls(path, settings)
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Holds the folder for writing. One that belongs to another run is left untouched."""
+        self._check_is_ours()
+        self.path.mkdir(parents=True, exist_ok=True)
+        with locked(self.path / _LOCK):
+            self._check_is_ours()  # another process may have come first
+            if not (self.path / _RECORD).exists():
+                record = {
+                    "format_version": FORMAT_VERSION,
+                    "run_id": self._run_id,
+                    "settings": self.settings,
+                }
+                self._write(self.path / _RECORD, json.dumps(record, indent=2).encode() + b"\n")
+            yield
+
+    def _check_is_ours(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise ValueError(f"out must be a folder, but {self.path} is a file")
+        # Listed first: the record of a run that starts just now is written before its parts.
+        has_parquet = any(self.path.glob("*.parquet"))
+        if (self.path / _RECORD).exists():
+            theirs, ours = Folder.existing(self.path).settings, self.settings
+            differences = [
+                f"{key} is {theirs.get(key)!r} there and {ours.get(key)!r} here"
+                for key in theirs | ours
+                if theirs.get(key) != ours.get(key)
+            ]
+            if differences:
+                raise ValueError(f"{self.path} holds a different run: {'; '.join(differences)}")
+        elif has_parquet:
+            raise ValueError(f"{self.path} holds Parquet files, but no {_RECORD} to say whose")
+
+    def parts(self) -> list[range]:
+        """The rows of each part, in order."""
+        names = filter(None, map(_PART.fullmatch, os.listdir(self.path)))
+        parts = (range(int(name[1]), int(name[2]) + 1) for name in names)
+        return sorted(parts, key=lambda rows: (rows.start, -rows.stop))
+
+    def recover(self) -> Iterator[tuple[range, Table]]:
+        """The sound parts in order. Damaged and doubled ones are removed, to be played again."""
+        end, unsound = 0, []
+        for rows in self.parts():
+            try:
+                table = self.read(rows)
+            except DamagedPart:
+                table = None
+            if table is None or rows.start < end:
+                unsound.append(rows)
+            else:
+                end = rows.stop
+                yield rows, table
+        for rows in unsound:
+            self._part_path(rows).unlink()
+
+    def read(self, rows: range) -> Table:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        path = self._part_path(rows)
+        # Read apart from parsing, so that a failing disk is not taken for a damaged part.
+        content = pa.BufferReader(path.read_bytes())
+        advice = "call evaluate again with the same arguments to redo it"
+        try:
+            part = pq.ParquetFile(content, page_checksum_verification=True)
+            table = part.read(use_threads=False)
+        except (pa.ArrowInvalid, OSError) as error:
+            raise DamagedPart(f"{path} is damaged ({error}); {advice}") from None
+        if (table.schema.metadata or {}).get(_RUN_KEY) != self._stamp(rows):
+            raise ValueError(f"{path} is not that part of this run; move it out of the folder")
+        if len(table) != len(rows):
+            raise DamagedPart(f"{path} has {len(table)} rows, not {len(rows)}; {advice}")
+        return table.replace_schema_metadata()
+
+    def write(self, rows: range, table: Table) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        content = pa.BufferOutputStream()
+        pq.write_table(
+            table.replace_schema_metadata({_RUN_KEY: self._stamp(rows)}),
+            content,
+            compression="zstd",
+            use_dictionary=table.column_names[1:],
+            write_page_checksum=True,
+        )
+        self._write(self._part_path(rows), content.getvalue().to_pybytes())
+
+    def _stamp(self, rows: range) -> bytes:
+        return f"{self._run_id}:{rows.start}".encode()
+
+    def _part_path(self, rows: range) -> Path:
+        digits = len(str(self.settings["count"]))
+        return self.path / f"part-{rows.start:0{digits}}-{rows.stop - 1:0{digits}}.parquet"
+
+    def _write(self, path: Path, content: bytes) -> None:
+        unfinished = self.path / _UNFINISHED
+        try:
+            with unfinished.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(path)
+        except OSError as error:
+            cause = f"{error.strerror}; the finished parts are kept, but this could not be written"
+            raise OSError(error.errno, cause, str(path)) from None
+        finally:
+            unfinished.unlink(missing_ok=True)

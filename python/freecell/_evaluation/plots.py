@@ -1,0 +1,53 @@
+"""The figure of `Report.plot`."""
+
+import numpy as np
+
+from freecell._evaluation.report import Report
+
+try:
+    from matplotlib import pyplot, ticker
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+except ImportError as error:
+    raise ImportError("plots need Matplotlib: pip install matplotlib") from error
+
+
+def plot(reports: list[Report]) -> Figure:
+    figure, (budgets, lengths) = pyplot.subplots(1, 2, figsize=(10, 4), layout="constrained")
+    for index, report in enumerate(reports):
+        _plot_budget(budgets, report, f"C{index}")
+        _plot_lengths(lengths, report, f"C{index}")
+
+    efforts = " or ".join(sorted({report._effort for report in reports}))
+    budgets.set(title="Solved within a budget", xlabel=f"{efforts} a deal", ylabel="share of deals")
+    budgets.set(xscale="log", ylim=(0, 1.02))
+    budgets.xaxis.set_major_formatter("{x:,.0f}")
+    budgets.xaxis.set_minor_formatter(ticker.NullFormatter())
+    lengths.set(title="Solution length", ylabel="share of solved deals")
+    lengths.set(xlabel="moves, autoplayed cards included", ylim=(0, None))
+    for axes in (budgets, lengths):
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.3)
+    figure.legend(loc="outside lower center", ncols=min(len(reports), 3), frameon=False)
+    return figure
+
+
+def _plot_budget(axes: Axes, report: Report, colour: str) -> None:
+    spent, counts = report._tally.histogram(report._effort)
+    first = max(spent[0] / 2, 1) if len(spent) else 1
+    last = spent.max(initial=report._settings[f"max_{report._effort}"])
+    budgets = np.array([first, *np.maximum(spent, 1), max(last, 1)])
+    shares = np.array([0, *counts, 0]).cumsum() / len(report)
+    axes.step(budgets, shares, where="post", color=colour, label=report._label)
+
+
+def _plot_lengths(axes: Axes, report: Report, colour: str) -> None:
+    moves, counts = report._tally.histogram("moves")
+    if len(moves):
+        # Whole moves to a bin, and heights for each move, so that reports can share the axes.
+        width = int(moves[-1] - moves[0]) // 60 + 1
+        edges = np.arange(moves[0], moves[-1] + width + 1, width) - 0.5
+        shares = np.histogram(moves, edges, weights=counts, density=True)[0]
+        axes.stairs(shares, edges, color=colour, fill=True, alpha=0.2)
+        axes.stairs(shares, edges, color=colour)
