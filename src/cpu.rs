@@ -5,8 +5,23 @@
 
 /// An instruction set. A value exists only where the processor supports it.
 pub(crate) trait Isa: Copy {
+    /// Whether [`Self::look_up`] is a single instruction.
+    const HAS_LOOK_UP: bool = false;
+
+    /// The entry of `table` at each of `indices`, modulo 64.
+    #[inline(always)]
+    fn look_up(self, table: &[u8; 64], indices: &[u8; 64]) -> [u8; 64] {
+        indices.map(|index| table[usize::from(index % 64)])
+    }
+
     /// Writes bit `i` of `bits` to `bytes[i]`, as 0 or 1.
     fn spread(self, bits: u64, bytes: &mut [u8; 64]);
+
+    /// `even[0], odd[0], even[1], odd[1]` and so on.
+    #[inline(always)]
+    fn interleave(self, even: [u8; 32], odd: [u8; 32]) -> [u8; 64] {
+        std::array::from_fn(|i| if i % 2 == 0 { even[i / 2] } else { odd[i / 2] })
+    }
 
     /// Sets `out[i]` to `(words[i / 8] & masks[i]) * scales[i]`. No mask has the top bit.
     #[inline(always)]
@@ -73,6 +88,20 @@ pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
     dispatch(Closure(work))
 }
 
+/// Asks for the value at `address` to be brought into the cache, where the processor has a way
+/// to ask. Any address is harmless.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast::<i8>().wrapping_add(offset)) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 /// The outputs of a kernel under every instruction set available, the portable one first.
 #[cfg(test)]
 pub(crate) fn under_each<K: Kernel>(kernel: impl Fn() -> K) -> Vec<K::Output> {
@@ -87,6 +116,7 @@ pub(crate) fn under_each<K: Kernel>(kernel: impl Fn() -> K) -> Vec<K::Output> {
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
+    use std::mem::transmute;
 
     use super::{Isa, Kernel};
 
@@ -115,9 +145,24 @@ mod x86 {
     }
 
     instruction_set!(Avx2: "avx2", "bmi1", "bmi2", "lzcnt", "popcnt");
-    instruction_set!(Avx512: "avx512bw", "avx512vl", "avx512dq", "avx512vbmi", "bmi1", "bmi2", "lzcnt", "popcnt");
+    instruction_set!(Avx512: "avx512bw", "avx512vl", "avx512dq", "avx512vbmi", "avx512vpopcntdq", "bmi1", "bmi2", "lzcnt", "popcnt");
 
     impl Isa for Avx2 {
+        #[inline(always)]
+        fn interleave(self, even: [u8; 32], odd: [u8; 32]) -> [u8; 64] {
+            // SAFETY: `self` proves AVX2, and any bytes are a valid vector of their size.
+            unsafe {
+                let (even, odd) =
+                    (transmute::<[u8; 32], __m256i>(even), transmute::<[u8; 32], __m256i>(odd));
+                let (low, high) =
+                    (_mm256_unpacklo_epi8(even, odd), _mm256_unpackhi_epi8(even, odd));
+                transmute([
+                    _mm256_permute2x128_si256::<0x20>(low, high),
+                    _mm256_permute2x128_si256::<0x31>(low, high),
+                ])
+            }
+        }
+
         #[inline(always)]
         fn spread(self, bits: u64, bytes: &mut [u8; 64]) {
             const EACH: i64 = 0x0101_0101_0101_0101;
@@ -164,7 +209,27 @@ mod x86 {
         }
     }
 
+    // AVX-512 includes AVX2, so an `Avx512` may make an `Avx2`.
     impl Isa for Avx512 {
+        const HAS_LOOK_UP: bool = true;
+
+        #[inline(always)]
+        fn interleave(self, even: [u8; 32], odd: [u8; 32]) -> [u8; 64] {
+            Avx2(()).interleave(even, odd)
+        }
+
+        #[inline(always)]
+        fn look_up(self, table: &[u8; 64], indices: &[u8; 64]) -> [u8; 64] {
+            // SAFETY: `self` proves AVX-512 VBMI, and any 64 bytes are a valid vector.
+            unsafe {
+                let (table, indices) = (
+                    transmute::<[u8; 64], __m512i>(*table),
+                    transmute::<[u8; 64], __m512i>(*indices),
+                );
+                transmute(_mm512_permutexvar_epi8(indices, table))
+            }
+        }
+
         #[inline(always)]
         fn spread(self, bits: u64, bytes: &mut [u8; 64]) {
             // SAFETY: `self` proves AVX-512BW, and the unaligned store fills the 64 bytes given.
@@ -181,7 +246,6 @@ mod x86 {
             scales: &[f32; 32],
             out: &mut [f32; 32],
         ) {
-            // AVX-512 includes AVX2.
             Avx2(()).unpack(words, masks, scales, out);
         }
     }

@@ -117,7 +117,7 @@ def slow_features(board, card):
     column = board.columns[index]
     beneath, lifted, need = column[:height], board.lift(card), 0
     for lower in beneath:
-        need = need * 3 // 4 + 128 // 2 ** board.wait(lower)
+        need = min(need * 3 // 4 + 128 // 2 ** board.wait(lower), 255)
     found |= {
         "covering": twelfths(len(column) - 1 - height),
         "height": min(height + 1, 20) / 20,
@@ -127,7 +127,7 @@ def slow_features(board, card):
         "blocks_own_suit": any(c < card and suit(c) == suit(card) for c in beneath),
         "beneath_least_wait": min(map(board.wait, beneath), default=12) / 12,
         "beneath_blockers": twelfths(blockers(beneath)),
-        "beneath_need": min(need, 255) / 255,
+        "beneath_need": need / 255,
     }
     if beneath:
         under = beneath[-1]

@@ -1,8 +1,9 @@
 """Tune one column of the solver's weights with CMA-ES, on seeded deals only.
 
 `first` minimises the nodes of best-first search. `second` and `third` do so on the deals that
-the columns before them fail. `short` minimises the moves of a narrow beam. Tuning starts from the
-column as it stands and rewrites it; build the project again to use the result.
+the columns before them fail. `short` minimises the moves of a narrow beam. `steady`, the built-in
+"tuned" heuristic, minimises nodes over a long search without restarts, so failures weigh most.
+Tuning starts from the column as it stands and rewrites it; build again to use the result.
 """
 
 import argparse
@@ -21,6 +22,7 @@ FAST = ["first", "second", "third"]
 FIRST_SEED = 2**40  # far from TEST_SEEDS
 MAX_NODES = 300
 LOST_NODES = 500
+STEADY_NODES = 3000
 LOST_MOVES = 100
 
 Weights = dict[str, float]
@@ -39,12 +41,14 @@ def write_column(column: str, weights: Weights) -> None:
     TABLE.write_text("\n".join(lines) + "\n")
 
 
-def search(weights: Weights, seeds: NDArray[Any], beam_width: int = 0) -> dict[str, NDArray[Any]]:
+def search(
+    weights: Weights, seeds: NDArray[Any], max_nodes: int = MAX_NODES, beam_width: int = 0
+) -> dict[str, NDArray[Any]]:
     results = _core.search_deals(
         weights,
         _core.Deals(seeds=seeds),
         search="beam" if beam_width else "best-first",
-        max_nodes=50 * beam_width or MAX_NODES,
+        max_nodes=max_nodes,
         beam_width=beam_width or 1,
         autoplay="safe",
         max_steps=1,
@@ -56,6 +60,8 @@ def search(weights: Weights, seeds: NDArray[Any], beam_width: int = 0) -> dict[s
 
 def training_seeds(column: str, table: dict[str, Weights], count: int) -> NDArray[np.int64]:
     seeds = np.arange(FIRST_SEED, FIRST_SEED + count)
+    if column == "steady":  # failures are rare, so train on deals that are hard for others
+        return seeds[search(table["short"], seeds)["lost"] & search(table["third"], seeds)["lost"]]
     for earlier in FAST[: FAST.index(column)] if column in FAST else []:
         seeds = seeds[search(table[earlier], seeds)["lost"]]
     return seeds
@@ -76,7 +82,7 @@ def feature_scales() -> NDArray[np.float64]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("column", choices=[*FAST, "short"])
+    parser.add_argument("column", choices=[*FAST, "short", "steady"])
     parser.add_argument("--start", help="the column to start from")
     parser.add_argument("--generations", type=int, default=100)
     parser.add_argument("--deals", type=int, default=300, help="for each candidate")
@@ -94,8 +100,11 @@ def main() -> None:
 
     def cost(scaled: NDArray[np.float64], seeds: NDArray[np.int64]) -> float:
         if options.column == "short":
-            found = search(named(scaled), seeds, options.beam_width)
+            found = search(named(scaled), seeds, 50 * options.beam_width, options.beam_width)
             return float(np.where(found["lost"], LOST_MOVES, found["moves"]).mean())
+        if options.column == "steady":
+            found = search(named(scaled), seeds, STEADY_NODES)
+            return float(np.where(found["lost"], 2 * STEADY_NODES, found["nodes"]).mean())
         found = search(named(scaled), seeds)
         return float(np.where(found["lost"], LOST_NODES, found["nodes"]).mean())
 
@@ -104,7 +113,9 @@ def main() -> None:
 
     start = table[options.start or options.column]
     scaled = normalised(np.array([start[name] for name in fc.BOARD_FEATURES]) * scales)
-    strategy = cma.CMAEvolutionStrategy(scaled, options.step, {"popsize": 24, "seed": 1, "verbose": -9})
+    strategy = cma.CMAEvolutionStrategy(
+        scaled, options.step, {"popsize": 24, "seed": 1, "verbose": -9}
+    )
     random = np.random.default_rng(0)
     means = []
     for generation in range(options.generations):

@@ -2,16 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::part::{Part, Task};
 use super::{Episode, InvalidSettings, Observation, OnIllegal, Outputs, Settings, StepError};
-use crate::cpu::{self, Isa, Kernel};
+use crate::cpu;
 use crate::deal::random::split_mix;
 use crate::workers::Workers;
 use crate::{Action, Limits, Origin, OutOfRange, Position};
 
 /// Each thread's share is cut into this many parts, so that a late thread can be relieved.
 const PARTS_PER_THREAD: usize = 8;
-/// Rows are stepped and then shown in blocks: a vector load of bytes just stored would stall.
-const BLOCK: usize = 16;
 
 /// Why a call on a batch was refused. It then changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -196,73 +195,5 @@ impl Batch {
             episodes,
         });
         self.workers.for_each(parts, cpu::dispatch);
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Task<'a> {
-    Reset(&'a [Option<Reset>]),
-    Step(&'a [i64]),
-    RestartEnded,
-}
-
-/// A task on some consecutive rows.
-struct Part<'a, 'b> {
-    settings: &'a Settings,
-    task: Task<'a>,
-    first_row: usize,
-    episodes: &'a mut [Episode],
-    outputs: Outputs<'b>,
-}
-
-impl Kernel for Part<'_, '_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run(self, isa: impl Isa) {
-        let Self { settings, task, first_row, episodes, mut outputs } = self;
-        match task {
-            Task::Step(actions) => {
-                outputs.clear_events();
-                let blocks = episodes.chunks_mut(BLOCK).zip(actions[first_row..].chunks(BLOCK));
-                for (start, (episodes, actions)) in (0..).step_by(BLOCK).zip(blocks) {
-                    for (row, (episode, &index)) in (start..).zip(episodes.iter_mut().zip(actions))
-                    {
-                        if episode.has_ended() {
-                            episode.reset(settings, None, None);
-                            outputs.record_start(row, episode);
-                            outputs.rewards[row] = 0.0;
-                        } else {
-                            outputs.record_step(row, episode.step_checked(settings, index));
-                        }
-                    }
-                    for (row, episode) in (start..).zip(episodes.iter()) {
-                        outputs.show(isa, row, episode);
-                    }
-                }
-            }
-            Task::Reset(requests) => {
-                outputs.clear_events();
-                outputs.rewards.fill(0.0);
-                for (row, (episode, request)) in
-                    episodes.iter_mut().zip(&requests[first_row..]).enumerate()
-                {
-                    if let Some(Reset { seed, start }) = request {
-                        episode.reset(settings, *seed, start.as_deref());
-                        outputs.record_start(row, episode);
-                    }
-                    outputs.show(isa, row, episode);
-                }
-            }
-            Task::RestartEnded => {
-                for (row, episode) in episodes.iter_mut().enumerate() {
-                    if outputs.terminated[row] | outputs.truncated[row] != 0 {
-                        episode.reset(settings, None, None);
-                        outputs.record_start(row, episode);
-                        outputs.show(isa, row, episode);
-                    }
-                }
-            }
-        }
     }
 }

@@ -1,11 +1,10 @@
 //! One environment: its position, its step count and its random streams.
 
-use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::history::History;
 use super::{OnIllegal, Reward, Settings};
 use crate::deal::random::{Purpose, Random};
-use crate::position::Key;
 use crate::{
     Action, ActionSet, Card, CardSet, Game, Origin, OutOfRange, Position, Refusal, Target,
 };
@@ -46,6 +45,9 @@ pub struct Outcome {
     pub illegal: bool,
 }
 
+/// The number of cards that a step has sent home, or `None` if it played no action.
+pub(super) type Played = Option<u8>;
+
 /// Why a step was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
@@ -73,14 +75,10 @@ pub struct Episode {
     deals: Random,
     sampler: Random,
     origin: Origin,
-    seen: Option<Box<Seen>>,
+    history: Option<Box<History>>,
 }
 
 const _: () = assert!(size_of::<Episode>() == 384);
-
-/// The positions of an episode, under `mask_repeats`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Seen(FxHashSet<Key>);
 
 impl Episode {
     /// An environment that awaits its first reset. `entropy` seeds it if that reset does not.
@@ -91,7 +89,7 @@ impl Episode {
             steps: 0,
             moves: 0,
             phase: Phase::NotStarted,
-            seen: None,
+            history: None,
             deals: Random::new(entropy, Purpose::Episodes),
             sampler: Random::new(entropy, Purpose::Actions),
             origin: Origin::Board,
@@ -127,8 +125,8 @@ impl Episode {
         self.moves = self.position.collect(settings.autoplay).into();
         self.steps = 0;
         self.phase = Phase::Running;
-        if let Some(seen) = &mut self.seen {
-            seen.0.clear();
+        if let Some(history) = &mut self.history {
+            history.clear();
         }
         self.update_legal(settings);
     }
@@ -159,18 +157,46 @@ impl Episode {
     /// A step that [`Self::check`] has passed.
     #[inline(always)]
     pub(super) fn step_checked(&mut self, settings: &Settings, index: i64) -> Outcome {
+        let played = self.play(index);
+        let played = self.settle(settings, played);
+        self.conclude(settings, played)
+    }
+
+    /// The first part of a step: the action itself.
+    #[inline(always)]
+    pub(super) fn play(&mut self, index: i64) -> Played {
+        let action =
+            Action::from_index(index as u16).filter(|&action| self.legal.contains(action))?;
+        self.position.apply(action);
+        self.moves += 1;
+        Some(u8::from(action.target == Target::Foundation))
+    }
+
+    /// The second part of a step: autoplay, and the next legal actions.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, settings: &Settings, played: Played) -> Played {
+        let sent_home = played?;
+        let collected = self.position.collect(settings.autoplay);
+        self.moves += u64::from(collected);
+        self.update_legal(settings);
+        Some(sent_home + collected as u8)
+    }
+
+    /// [`Self::settle`] where it is known that no card is due and these actions are legal.
+    #[inline(always)]
+    pub(super) fn settle_with(&mut self, legal: ActionSet) {
+        self.legal = legal;
+    }
+
+    /// The last part of a step: the reward, and whether the episode ends.
+    #[inline(always)]
+    pub(super) fn conclude(&mut self, settings: &Settings, played: Played) -> Outcome {
         let mut outcome = Outcome { reward: 0.0 - settings.step_penalty, ..Outcome::default() };
-        match Action::from_index(index as u16).filter(|&action| self.legal.contains(action)) {
-            Some(action) => {
-                self.position.apply(action);
-                let collected = self.position.collect(settings.autoplay);
-                self.moves += u64::from(collected) + 1;
-                self.update_legal(settings);
-                if settings.reward == Reward::Progress {
-                    let sent_home = collected + u32::from(action.target == Target::Foundation);
-                    outcome.reward += f64::from(sent_home) / f64::from(settings.rules.deck_size());
-                }
+        match played {
+            Some(sent_home) if settings.reward == Reward::Progress => {
+                outcome.reward += f64::from(sent_home) / f64::from(settings.rules.deck_size());
             }
+            Some(_) => {}
             None => {
                 outcome.illegal = !self.legal.is_empty();
                 outcome.terminated = settings.on_illegal == OnIllegal::Terminate;
@@ -193,20 +219,11 @@ impl Episode {
     fn update_legal(&mut self, settings: &Settings) {
         self.legal = self.position.legal_actions();
         if settings.mask_repeats {
-            self.remove_repeats(settings);
-        }
-    }
-
-    #[inline(never)]
-    fn remove_repeats(&mut self, settings: &Settings) {
-        let bits = self.position.bits();
-        let Seen(seen) = &mut **self.seen.get_or_insert_default();
-        seen.insert(bits.key());
-        for action in self.legal.iter() {
-            if seen.contains(&bits.after(action, settings.autoplay, self.position.supports()).key())
-            {
-                self.legal.remove(action);
-            }
+            self.history.get_or_insert_default().visit(
+                &self.position,
+                settings.autoplay,
+                &mut self.legal,
+            );
         }
     }
 

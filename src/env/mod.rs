@@ -3,8 +3,11 @@
 mod batch;
 mod episode;
 mod features;
+mod history;
+mod lanes;
 mod observation;
 mod outputs;
+mod part;
 mod playout;
 mod settings;
 

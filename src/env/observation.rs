@@ -104,7 +104,7 @@ impl Observations<'_> {
     /// Shows `position` as observation number `row`.
     ///
     /// # Panics
-    /// If there is no such row, or [`Observation::check`] refuses the position.
+    /// If [`Observation::check`] refuses the position.
     pub fn write(&mut self, row: usize, position: &Position) {
         struct Write<'a, 'b>(&'a mut Observations<'b>, usize, &'a Position);
 
@@ -113,33 +113,48 @@ impl Observations<'_> {
 
             #[inline(always)]
             fn run(self, isa: impl Isa) {
-                self.0.write_with(isa, self.1, self.2);
+                self.0.write_with(isa, self.1, std::iter::once(self.2));
             }
         }
 
         cpu::dispatch(Write(self, row, position));
     }
 
+    /// Shows `positions` as the observations from number `first` on.
     #[inline(always)]
-    pub(super) fn write_with(&mut self, isa: impl Isa, row: usize, position: &Position) {
+    pub(super) fn write_with<'p>(
+        &mut self,
+        isa: impl Isa,
+        first: usize,
+        positions: impl Iterator<Item = &'p Position>,
+    ) {
         match self {
             Self::Features(values) => {
-                features::write(isa, position, &mut values.as_chunks_mut().0[row])
+                for (out, position) in values.as_chunks_mut().0[first..].iter_mut().zip(positions) {
+                    features::write(isa, position, out);
+                }
             }
-            Self::Cards(values) => write_cards(position, &mut values.as_chunks_mut().0[row]),
-            Self::Grid(values) => write_grid(position, &mut values.as_chunks_mut().0[row]),
+            Self::Cards(values) => {
+                for (out, position) in values.as_chunks_mut().0[first..].iter_mut().zip(positions) {
+                    write_cards(isa, position, out);
+                }
+            }
+            Self::Grid(values) => {
+                for (out, position) in values.as_chunks_mut().0[first..].iter_mut().zip(positions) {
+                    write_grid(position, out);
+                }
+            }
         }
     }
 }
 
 #[inline(always)]
-fn write_cards(position: &Position, out: &mut [u8; 2 * Card::COUNT]) {
+fn write_cards(isa: impl Isa, position: &Position, out: &mut [u8; 2 * Card::COUNT]) {
     // Two overlapping blocks of 32 cards vectorise whole; one block of 52 leaves a scalar tail.
     for first in [0, Card::COUNT - 32] {
-        let pairs: [[u8; 2]; 32] = std::array::from_fn(|card| {
-            [position.piles()[first + card], position.supports()[first + card]]
-        });
-        out[2 * first..][..64].copy_from_slice(pairs.as_flattened());
+        let block = |values: &[u8; Card::COUNT]| *values[first..].first_chunk().expect("32 cards");
+        let pairs = isa.interleave(block(position.piles()), block(position.supports()));
+        out[2 * first..][..64].copy_from_slice(&pairs);
     }
 }
 
@@ -189,15 +204,17 @@ mod tests {
     struct Show<'a>(&'a Position);
 
     impl Kernel for Show<'_> {
-        type Output = (Vec<f32>, [u8; Action::COUNT]);
+        type Output = (Vec<f32>, [u8; Action::COUNT], [u8; 2 * Card::COUNT]);
 
         #[inline(always)]
         fn run(self, isa: impl Isa) -> Self::Output {
             let (mut features, mut mask) =
                 (vec![-1.0; Observation::Features.size()], [9; Action::COUNT]);
-            Observations::Features(&mut features).write_with(isa, 0, self.0);
+            Observations::Features(&mut features).write_with(isa, 0, std::iter::once(self.0));
             write_mask_with(isa, &self.0.legal_actions(), &mut mask);
-            (features, mask)
+            let mut cards = [99; _];
+            write_cards(isa, self.0, &mut cards);
+            (features, mask, cards)
         }
     }
 

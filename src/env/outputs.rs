@@ -57,12 +57,15 @@ impl Outputs<'_> {
         }
     }
 
-    /// Writes what a row shows of its position.
+    /// Writes what the rows from `first` on show of their positions.
     #[inline(always)]
-    pub(super) fn show(&mut self, isa: impl Isa, row: usize, episode: &Episode) {
-        self.observations.write_with(isa, row, episode.position());
-        write_mask_with(isa, &episode.mask(), &mut self.masks[row]);
-        self.won[row] = episode.position().is_won().into();
+    pub(super) fn show(&mut self, isa: impl Isa, first: usize, episodes: &[Episode]) {
+        self.observations.write_with(isa, first, episodes.iter().map(Episode::position));
+        let rows = self.masks[first..].iter_mut().zip(&mut self.won[first..]);
+        for ((mask, won), episode) in rows.zip(episodes) {
+            write_mask_with(isa, &episode.mask(), mask);
+            *won = episode.position().is_won().into();
+        }
     }
 
     /// Clears the fields that most steps leave at zero.

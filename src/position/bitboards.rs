@@ -3,8 +3,6 @@
 //! Nothing here knows which column or cell a card is in, so positions that differ only in the
 //! order of their columns or cells have the same bitboards.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Action, ActionSet, Autoplay, Card, CardSet, Rules, Target};
 
 /// What each card rests on, and which cards are exposed.
@@ -23,46 +21,21 @@ pub(crate) struct Bitboards {
     pub on_high: CardSet,
 }
 
-/// Identifies a position exactly, up to the order of columns and cells, among the descendants
-/// of any one position.
-///
-/// Three bits a card say whether it is home, in a cell, at the bottom, on either parent, or none
-/// of these. In that last case it has not left the card that it lay on in the common ancestor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Key(pub [u64; 3]);
-
-impl Key {
-    #[inline(always)]
-    pub fn digest(&self) -> u64 {
-        #[inline(always)]
-        fn fold(a: u64, b: u64) -> u64 {
-            let product = u128::from(a) * u128::from(b);
-            product as u64 ^ (product >> 64) as u64
-        }
-        let [a, b, c] = self.0;
-        let pair = fold(a ^ 0x9e37_79b9_7f4a_7c15, b ^ 0xbf58_476d_1ce4_e5b9);
-        fold(pair ^ c, 0x94d0_49bb_1331_11eb)
-    }
-}
-
-impl std::hash::Hash for Key {
-    #[inline(always)]
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        state.write_u64(self.digest());
-    }
+/// The runs at the ends of the columns that can move, up to some length, named by their first card.
+#[derive(Clone, Copy)]
+pub(crate) struct Runs {
+    /// Those within the capacity of a move onto a card.
+    pub onto_card: CardSet,
+    /// Those within the capacity of a move to an empty column.
+    to_empty: CardSet,
+    /// Those of exactly `length` cards.
+    heads: CardSet,
+    length: u32,
+    capacity: u32,
+    capacity_to_empty: u32,
 }
 
 impl Bitboards {
-    #[inline(always)]
-    pub fn key(&self) -> Key {
-        let planes = [
-            self.on_low | self.in_cell,
-            self.on_high | self.in_cell | self.bottom,
-            self.home | self.bottom,
-        ];
-        Key([planes[0].0, planes[1].0, planes[2].0])
-    }
-
     #[inline(always)]
     pub fn is_won(&self) -> bool {
         self.home == CardSet::ALL
@@ -113,13 +86,9 @@ impl Bitboards {
     /// The cards that `autoplay` sends home as soon as nothing covers them.
     #[inline(always)]
     pub fn eligible(&self, autoplay: Autoplay) -> CardSet {
-        match autoplay {
-            Autoplay::Off => CardSet::EMPTY,
-            Autoplay::Safe => {
-                self.wanted() & (CardSet::below_rank(2) | self.home.parents_of_pairs())
-            }
-            Autoplay::All => self.wanted(),
-        }
+        let safe = CardSet::below_rank(2) | self.home.parents_of_pairs();
+        self.wanted()
+            & (safe.when(autoplay == Autoplay::Safe) | CardSet::ALL.when(autoplay == Autoplay::All))
     }
 
     /// The cards that `autoplay` sends home now.
@@ -128,36 +97,68 @@ impl Bitboards {
         self.eligible(autoplay) & (self.exposed | self.in_cell)
     }
 
-    /// The cards directly beneath `cards` that continue their runs.
+    /// The runs of one card.
     #[inline(always)]
-    pub fn run_step(&self, cards: CardSet) -> CardSet {
-        (cards & self.on_low).low_parents() | (cards & self.on_high).high_parents()
-    }
-
-    /// The column cards that head a run within capacity: onto a card, and to an empty column.
-    #[inline(always)]
-    pub fn movable(&self, rules: Rules) -> (CardSet, CardSet) {
+    fn single_cards(&self, rules: Rules) -> Runs {
         let (capacity, capacity_to_empty) =
             (self.capacity(rules, false), self.capacity(rules, true));
-        let mut onto_card = self.exposed;
-        let mut to_empty = self.exposed.when(capacity_to_empty > 0);
-        let mut heads = self.exposed;
-        let mut length = 2;
-        // Runs of two are taken before the first test: the loop then mostly runs once.
+        let to_empty = self.exposed.when(capacity_to_empty > 0);
+        Runs {
+            onto_card: self.exposed,
+            to_empty,
+            heads: self.exposed,
+            length: 1,
+            capacity,
+            capacity_to_empty,
+        }
+    }
+
+    /// The heads of those longest runs that go on for a further card within capacity.
+    #[inline(always)]
+    fn extensible(&self, runs: &Runs) -> CardSet {
+        (runs.heads & self.well_placed()).when(runs.length < runs.capacity)
+    }
+
+    /// Adds the runs that are one card longer.
+    #[inline(always)]
+    fn extend(&self, runs: &mut Runs) {
+        let heads = self.extensible(runs);
+        runs.heads = (heads & self.on_low).low_parents() | (heads & self.on_high).high_parents();
+        runs.length += 1;
+        runs.onto_card |= runs.heads;
+        runs.to_empty |= runs.heads.when(runs.length <= runs.capacity_to_empty);
+    }
+
+    /// Every run within capacity.
+    #[inline(always)]
+    pub fn movable(&self, rules: Rules) -> Runs {
+        let mut runs = self.single_cards(rules);
+        // Runs of two are taken before the first test, which then mostly ends the loop.
         loop {
-            heads = self.run_step(heads).when(length <= capacity);
-            onto_card |= heads;
-            to_empty |= heads.when(length <= capacity_to_empty);
-            length += 1;
-            if (heads & self.well_placed()).when(length <= capacity).is_empty() {
-                return (onto_card, to_empty);
+            self.extend(&mut runs);
+            if self.extensible(&runs).is_empty() {
+                return runs;
             }
         }
     }
 
     #[inline(always)]
     pub fn legal_actions(&self, rules: Rules) -> ActionSet {
-        let (onto_card, to_empty) = self.movable(rules);
+        self.actions_of(self.movable(rules), rules)
+    }
+
+    /// The legal actions of up to three cards, without a branch, and a set that is empty if no
+    /// longer run can move.
+    #[inline(always)]
+    pub fn short_actions(&self, rules: Rules) -> (ActionSet, CardSet) {
+        let mut runs = self.single_cards(rules);
+        self.extend(&mut runs);
+        self.extend(&mut runs);
+        (self.actions_of(runs, rules), self.extensible(&runs))
+    }
+
+    #[inline(always)]
+    fn actions_of(&self, Runs { onto_card, to_empty, .. }: Runs, rules: Rules) -> ActionSet {
         let onto_card = onto_card | self.in_cell;
         ActionSet([
             self.ready(),

@@ -1,6 +1,7 @@
 //! A valid arrangement of the cards.
 
 mod bitboards;
+mod key;
 mod layout;
 mod setup;
 
@@ -8,7 +9,8 @@ use std::hint::select_unpredictable as select;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use bitboards::{Bitboards, Key};
+pub(crate) use bitboards::Bitboards;
+pub(crate) use key::KeySet;
 pub use setup::{InvalidBoard, Setup};
 
 use crate::{Action, ActionSet, Autoplay, Card, CardSet, Refusal, Rules, Slot, Suit, Target};

@@ -29,7 +29,7 @@ impl Heuristic {
                 (Feature::EmptyColumns, -4.0),
                 (Feature::SameColour, 1.0),
             ]),
-            "tuned" => Some(tuned("first")),
+            "tuned" => Some(tuned("steady")),
             _ => None,
         }
     }

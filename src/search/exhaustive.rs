@@ -5,15 +5,14 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
-
 use super::best_first::MAX_CHILDREN;
 use super::frontier::{POLL_NODES, path_to};
-use crate::position::{Bitboards, Key};
+use crate::position::{Bitboards, KeySet};
 use crate::{Action, Autoplay, CardSet, Position, Status};
 
 /// One more than the highest [`priority`].
 const PRIORITIES: usize = 128;
+const ROUND_CHILDREN: usize = 32;
 
 /// Lower for positions with fewer cards out of order and more room, so that wins come early.
 #[inline(always)]
@@ -27,7 +26,7 @@ fn priority(bits: &Bitboards) -> usize {
 pub(super) struct Exhaustive {
     root: Position,
     autoplay: Autoplay,
-    seen: FxHashSet<Key>,
+    seen: KeySet,
     links: Vec<(u32, Action)>,
     /// The positions to expand, with their indices, by priority and then oldest first.
     open: Vec<VecDeque<(Bitboards, u32)>>,
@@ -45,7 +44,7 @@ impl Exhaustive {
     pub fn new(root: Position, autoplay: Autoplay, max_bytes: usize) -> Self {
         let mut open = vec![VecDeque::new(); PRIORITIES];
         open[0].push_back((*root.bits(), 0));
-        let seen = FxHashSet::from_iter([root.bits().key()]);
+        let seen = KeySet::from(vec![root.bits().key()]);
         Self {
             root,
             autoplay,
@@ -80,52 +79,62 @@ impl Exhaustive {
         (Status::Unknown, Vec::new())
     }
 
+    /// Works in rounds of a few positions: first all their children are made and their slots
+    /// prefetched, then they are looked up.
     #[inline(always)]
-    fn expand(&mut self, nodes: u64) -> Option<Status> {
+    fn expand(&mut self, mut nodes: u64) -> Option<Status> {
         let (rules, ancestor) = (self.root.rules(), *self.root.supports());
-        for _ in 0..nodes {
-            if self.occupied == 0 {
-                break;
-            }
-            let spare = (self.seen.capacity() - self.seen.len())
-                .min(self.links.capacity() - self.links.len());
-            if spare < MAX_CHILDREN && !self.grow_tables() {
-                return Some(Status::Unknown);
-            }
-            let lowest = self.occupied.trailing_zeros() as usize;
-            let (bits, index) = self.open[lowest].pop_front().expect("its bit is set");
-            self.occupied ^= u128::from(self.open[lowest].is_empty()) << lowest;
-            self.nodes += 1;
-            for action in bits.legal_actions(rules).iter() {
-                let child = bits.after(action, self.autoplay, &ancestor);
-                if !self.seen.insert(child.key()) {
-                    continue;
-                }
-                self.links.push((index, action));
-                if child.is_won() {
-                    return Some(Status::Solved);
-                }
-                let priority = priority(&child);
-                if self.open[priority].len() == self.open[priority].capacity()
-                    && !self.grow_queue(priority)
-                {
+        let mut children = Vec::with_capacity(ROUND_CHILDREN + MAX_CHILDREN);
+        while nodes > 0 && self.occupied != 0 {
+            while self.seen.spare().min(self.links.capacity() - self.links.len())
+                < children.capacity()
+            {
+                if !self.grow_tables() {
                     return Some(Status::Unknown);
                 }
-                self.open[priority].push_back((child, self.links.len() as u32));
-                self.occupied |= 1 << priority;
+            }
+            while nodes > 0 && self.occupied != 0 && children.len() < ROUND_CHILDREN {
+                let lowest = self.occupied.trailing_zeros() as usize;
+                let (bits, index) = self.open[lowest].pop_front().expect("its bit is set");
+                self.occupied ^= u128::from(self.open[lowest].is_empty()) << lowest;
+                (self.nodes, nodes) = (self.nodes + 1, nodes - 1);
+                for action in bits.legal_actions(rules).iter() {
+                    let child = bits.after(action, self.autoplay, &ancestor);
+                    self.seen.prefetch(child.key());
+                    children.push((child, index, action));
+                }
+            }
+            for (child, parent, action) in children.drain(..) {
+                if self.seen.insert(child.key()) {
+                    self.links.push((parent, action));
+                    if let Some(ended) = self.enqueue(child) {
+                        return Some(ended);
+                    }
+                }
             }
         }
         (self.occupied == 0).then_some(Status::Unsolvable)
     }
 
-    fn table_bytes(&self) -> usize {
-        // A table is at most seven eighths full, with a control byte for each key.
-        self.seen.capacity() / 7 * 8 * (size_of::<Key>() + 1)
+    /// Queues the position that was linked last, unless that ends the search.
+    #[inline(always)]
+    fn enqueue(&mut self, bits: Bitboards) -> Option<Status> {
+        if bits.is_won() {
+            return Some(Status::Solved);
+        }
+        let priority = priority(&bits);
+        if self.open[priority].len() == self.open[priority].capacity() && !self.grow_queue(priority)
+        {
+            return Some(Status::Unknown);
+        }
+        self.open[priority].push_back((bits, self.links.len() as u32));
+        self.occupied |= 1 << priority;
+        None
     }
 
     fn has_room_for(&self, more: usize) -> bool {
         let queued: usize = self.open.iter().map(VecDeque::capacity).sum();
-        let held = self.table_bytes()
+        let held = self.seen.bytes()
             + self.links.capacity() * size_of::<(u32, Action)>()
             + queued * size_of::<(Bitboards, u32)>();
         held + more <= self.max_bytes
@@ -134,11 +143,10 @@ impl Exhaustive {
     /// Doubles the table and the links, unless the old and the new together would pass the cap.
     #[cold]
     fn grow_tables(&mut self) -> bool {
-        let more = self.seen.capacity().max(2 * MAX_CHILDREN);
-        self.seen.len() + more < u32::MAX as usize / 2
-            && self.has_room_for(2 * self.table_bytes() + more * size_of::<(u32, Action)>())
-            && self.seen.try_reserve(more).is_ok()
-            && self.links.try_reserve_exact(self.seen.capacity() - self.links.len()).is_ok()
+        self.seen.len() < u32::MAX as usize / 4
+            && self.has_room_for(2 * self.seen.bytes())
+            && self.seen.try_grow()
+            && self.links.try_reserve_exact(self.seen.spare()).is_ok()
     }
 
     #[cold]

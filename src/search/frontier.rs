@@ -1,11 +1,9 @@
 //! What the searches share. Each is a machine that pauses whenever it needs moves scored, so the
 //! same search serves a native heuristic and one that is called on batches.
 
-use rustc_hash::FxHashSet;
-
 use super::heuristic::Heuristic;
 use super::node::{Measure, Node};
-use crate::position::Key;
+use crate::position::KeySet;
 use crate::{Action, ActionSet, Autoplay, Card, Position, Record, Status, Target};
 
 /// How many expansions pass between two calls of a search's `stop`.
@@ -79,7 +77,7 @@ pub(super) trait Search<T> {
 /// The positions that a search has entered, and how it got there.
 #[derive(Default)]
 pub(super) struct Trail {
-    seen: FxHashSet<Key>,
+    seen: KeySet,
     /// For each position after the first: the index of its parent, and the action from there.
     links: Vec<(u32, Action)>,
     /// The latest position with the most cards home, and its index.
@@ -92,10 +90,6 @@ impl Trail {
     /// Begins at `root`, which gets index 0.
     #[inline(always)]
     pub fn start<T: Copy + Default>(&mut self, root: &Node<T>) {
-        // Clearing costs time in proportion to the table, so one hard deal must not slow the rest.
-        if self.seen.capacity() > 64 * self.seen.len().max(256) {
-            self.seen = FxHashSet::default();
-        }
         self.seen.clear();
         self.seen.insert(root.position.bits().key());
         self.links.clear();
@@ -122,7 +116,12 @@ impl Trail {
 
     /// Makes room for `more` positions, or says that there is no memory for them.
     pub fn reserve(&mut self, more: usize) -> bool {
-        self.seen.try_reserve(more).is_ok() && self.links.try_reserve(more).is_ok()
+        while self.seen.spare() < more {
+            if !self.seen.try_grow() {
+                return false;
+            }
+        }
+        self.links.try_reserve(more).is_ok()
     }
 
     pub fn record(&self, status: Status) -> Record {

@@ -1,5 +1,6 @@
-//! The solver: quick best-first searches, then an exhaustive one between restarts.
+//! The solver: quick best-first searches, then rounds of a beam, a restart and a proof.
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
 use super::beam::Beam;
@@ -13,12 +14,14 @@ use crate::{Action, Autoplay, Limits, Position, Status};
 
 /// The expansions that each tuned heuristic gets in turn. A search that is slow to win has
 /// usually taken a wrong turn early, so starting again beats going on.
-const OPENING_BUDGETS: [u64; 3] = [200, 300, 600];
-/// The expansions of the first restart with perturbed weights; each later one gets an eighth more.
-const RESTART_BUDGET: u64 = 500;
-/// After the first few restarts, the exhaustive search gets this many expansions for each of theirs.
-const EXHAUSTIVE_SHARE: u64 = 6;
-const EARLY_RESTARTS: u64 = 6;
+const OPENING_BUDGETS: [u64; 3] = [200, 250, 300];
+/// The first round's beam width; it doubles each round. Beams cost more than best-first search
+/// on an easy deal, but keep rival plans alive, and so fail far less often on a hard one.
+const FIRST_WIDTH: u64 = 12;
+/// A beam that has not won at this depth is wandering.
+const BEAM_DEPTH: u64 = 80;
+/// The expansions of the first round's best-first search; each round adds half as many again.
+const FIRST_RESTART: u64 = 400;
 
 /// What to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,7 +128,10 @@ impl Solver {
             stop: &mut stop,
         };
 
-        let (status, mut decisions) = attempt.decide(&mut self.best_first);
+        let (status, mut decisions) = attempt
+            .decide(&mut self.best_first)
+            .break_value()
+            .unwrap_or((Status::Unknown, Vec::new()));
         if let (Status::Solved, Mode::Short { beam_width }) = (status, options.mode) {
             decisions = attempt.shorten(decisions, beam_width);
         }
@@ -148,13 +154,24 @@ impl Solver {
     }
 }
 
+/// Breaks with a win or a proof, and goes on after anything else.
+type Verdict = ControlFlow<(Status, Vec<Action>)>;
+
+fn verdict(status: Status, win: impl FnOnce() -> Vec<Action>) -> Verdict {
+    match status {
+        Status::Solved => Break((status, win())),
+        Status::Unsolvable => Break((status, Vec::new())),
+        Status::Stuck | Status::Unknown => Continue(()),
+    }
+}
+
 impl Attempt<'_> {
     fn search(
         &mut self,
         search: &mut impl Search<i32>,
         heuristic: &Heuristic,
         budget: u64,
-    ) -> (Status, Vec<Action>) {
+    ) -> Verdict {
         let status = run(
             search,
             heuristic,
@@ -164,41 +181,43 @@ impl Attempt<'_> {
             self.stop,
         );
         self.nodes_left -= search.trail().nodes;
-        (status, if status == Status::Solved { search.trail().path() } else { Vec::new() })
+        verdict(status, || search.trail().path())
     }
 
-    fn decide(&mut self, best_first: &mut BestFirst<i32>) -> (Status, Vec<Action>) {
+    fn decide(&mut self, best_first: &mut BestFirst<i32>) -> Verdict {
         let tuned = &Portfolio::get().fast;
-        // An eighth of the memory is for best-first search, and the rest for the exhaustive one.
-        let largest_budget = (self.max_memory / 8 / BestFirst::<i32>::BYTES_PER_NODE) as u64;
+        // Best-first search and the beam get a sixteenth of the memory each.
+        let largest_budget = (self.max_memory / 16 / BestFirst::<i32>::BYTES_PER_NODE) as u64;
+        let widest = (self.max_memory / 16 / Beam::<i32>::BYTES_PER_WIDTH)
+            .min(Mode::BEAM_WIDTH.max as usize)
+            .max(1) as u64;
         for (heuristic, budget) in tuned.iter().zip(OPENING_BUDGETS) {
-            let answer = self.search(best_first, heuristic, budget.min(largest_budget));
-            if answer.0 != Status::Unknown {
-                return answer;
-            }
+            self.search(best_first, heuristic, budget.min(largest_budget))?;
         }
 
         let mut exhaustive = Exhaustive::new(self.root, self.autoplay, self.max_memory / 8 * 7);
         let mut random = Random::new(0, Purpose::Restarts);
-        let mut budget = RESTART_BUDGET;
+        let (mut width, mut restart) = (FIRST_WIDTH, FIRST_RESTART);
         for (round, heuristic) in (0..).zip(tuned.iter().cycle()) {
             if self.nodes_left == 0 || exhaustive.is_full || (self.stop)() {
                 break;
             }
-            let perturbed = heuristic.scaled(|| 0.4 + random.below(1200) as f64 / 1000.0);
-            let mut answer = self.search(best_first, &perturbed, budget.min(largest_budget));
-            if answer.0 == Status::Unknown {
-                let share = if round < EARLY_RESTARTS { 1 } else { EXHAUSTIVE_SHARE };
-                let before = exhaustive.nodes;
-                answer = exhaustive.resume((share * budget).min(self.nodes_left), self.stop);
-                self.nodes_left -= exhaustive.nodes - before;
-            }
-            if answer.0 != Status::Unknown {
-                return answer;
-            }
-            budget += budget / 8;
+            let nodes_before = self.nodes_left;
+            let mut perturbed = || heuristic.scaled(|| 0.5 + random.below(1000) as f64 / 1000.0);
+            let mut beam = Beam::new(width.min(widest) as usize, true);
+            self.search(&mut beam, &perturbed(), BEAM_DEPTH * width.min(widest))?;
+            drop(beam);
+            self.search(best_first, &perturbed(), restart.min(largest_budget))?;
+
+            // The longer a deal resists, the likelier it is lost, and the more the proof gets.
+            let share = (nodes_before - self.nodes_left + 1) * round.min(8);
+            let expanded = exhaustive.nodes;
+            let (status, actions) = exhaustive.resume(share.min(self.nodes_left), self.stop);
+            self.nodes_left -= exhaustive.nodes - expanded;
+            verdict(status, || actions)?;
+            (width, restart) = (width.saturating_mul(2), restart.saturating_add(restart / 2));
         }
-        (Status::Unknown, Vec::new())
+        Continue(())
     }
 
     /// A win with fewer moves than `known`, if a beam finds one within the budget.
@@ -209,7 +228,7 @@ impl Attempt<'_> {
         let width = beam_width.min(self.max_memory / Beam::<i32>::BYTES_PER_WIDTH).max(1);
         let budget = (cost(&known) * (width + 4)) as u64;
         match self.search(&mut Beam::new(width, true), &Portfolio::get().short, budget) {
-            (Status::Solved, found) if cost(&found) < cost(&known) => found,
+            Break((Status::Solved, found)) if cost(&found) < cost(&known) => found,
             _ => known,
         }
     }

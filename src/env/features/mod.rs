@@ -3,10 +3,9 @@
 //! A card's features are first packed as small integers into four words, eight to a word. One
 //! mask and one multiplication then turn a word into its eight floats, in vector registers.
 
-use std::hint::select_unpredictable as select;
+mod scan;
 
 use crate::cpu::Isa;
-use crate::position::{ABSENT, FIRST_CELL};
 use crate::{Card, CardSet, Position};
 
 /// A feature's place in its word, and the integer that stands for 1.
@@ -98,10 +97,20 @@ const SCALES: [f32; 32] = {
 /// A value for each card, padded to a whole number of vectors.
 type PerCard<T> = [T; 64];
 
+const RANKS: PerCard<u8> = {
+    let mut ranks = [0; 64];
+    let mut card = 0;
+    while card < 64 {
+        ranks[card] = card as u8 / 4;
+        card += 1;
+    }
+    ranks
+};
+
 #[inline(always)]
-fn padded(values: &[u8; Card::COUNT], padding: u8) -> PerCard<u8> {
+fn padded<const N: usize>(values: &[u8; N], padding: u8) -> PerCard<u8> {
     let mut all = [padding; 64];
-    all[..Card::COUNT].copy_from_slice(values);
+    all[..N].copy_from_slice(values);
     all
 }
 
@@ -122,83 +131,16 @@ fn with_flags<const N: usize>(
     bytes
 }
 
-/// What a pass up each column finds.
-struct Scan {
-    /// For each card, the `blocks_` fields of word 1.
-    blocks: PerCard<u8>,
-    /// For each card, word 2.
-    beneath: PerCard<u32>,
-    /// For each pile, the fields that it gives to the parents lying in it.
-    columns: [u32; 32],
-}
-
-#[inline(always)]
-fn scan(position: &Position, waits: &PerCard<u8>, as_support: &PerCard<u8>) -> Scan {
-    // One loop over all columns, end to end, spares a mispredicted exit for each of them.
-    let mut starts = [0u8; 32];
-    let mut total = 0;
-    for (start, height) in starts.iter_mut().zip(position.heights()) {
-        *start = total;
-        total += height;
-    }
-    starts[usize::from(FIRST_CELL)..].fill(Card::NONE);
-    let mut order = [0u8; 64];
-    for (card, (&pile, &level)) in position.piles().iter().zip(position.levels()).enumerate() {
-        order[usize::from(starts[usize::from(pile % 32)] + level) % 64] = card as u8;
-    }
-    let in_columns =
-        (CardSet::ALL - (position.bits().home | position.bits().in_cell)).len() as usize;
-
-    let mut scan = Scan { blocks: [0; 64], beneath: [0; 64], columns: [0; 32] };
-    let (mut beneath, mut least_wait, mut blockers, mut need, mut support) =
-        (0u64, 0u32, 0u32, 0u32, 0u32);
-    for &card in &order[..in_columns] {
-        let card = usize::from(card % 64);
-        let goes_on = !position.bits().bottom.contains(Card(card as u8));
-        let keep = u32::from(goes_on).wrapping_neg();
-        beneath &= u64::from(goes_on).wrapping_neg();
-        (blockers, need, support) = (blockers & keep, need & keep, support & keep);
-        least_wait = select(goes_on, least_wait, BENEATH_WAIT.full);
-
-        let lower = beneath & ((1 << (card & !3)) - 1);
-        let blocks_suit = lower & CardSet::of_suit(Card(card as u8).suit()).0 != 0;
-        scan.blocks[card] = (BLOCKS_RANK.pack(lower != 0) | BLOCKS_SUIT.pack(blocks_suit)) as u8;
-        scan.beneath[card] = support
-            | least_wait << BENEATH_WAIT.shift
-            | BENEATH_BLOCKERS.pack(blockers)
-            | BENEATH_NEED.pack(need);
-
-        let wait = u32::from(waits[card]);
-        beneath |= 1 << card;
-        least_wait = least_wait.min(wait);
-        blockers += u32::from(lower != 0);
-        need = need * 3 / 4 + (128 >> (wait % 16));
-        support = as_support[card].into();
-        scan.columns[usize::from(position.piles()[card.min(51)] % 32)] =
-            LOW_IN_COLUMN.pack(true) | least_wait << LOW_WAIT.shift | LOW_BLOCKERS.pack(blockers);
-    }
-    scan
-}
-
 #[inline(always)]
 pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::COUNT * 32]) {
     let (bits, rules) = (position.bits(), position.rules());
-    let (piles, levels) = (padded(position.piles(), ABSENT), padded(position.levels(), 0));
+    let levels = padded(position.levels(), 0);
     let foundations = position.foundations();
     let foundations: PerCard<u8> =
         *[foundations; 16].as_flattened().first_chunk().expect("64 bytes");
-    let ranks: PerCard<u8> = const {
-        let mut ranks = [0; 64];
-        let mut card = 0;
-        while card < 64 {
-            ranks[card] = card as u8 / 4;
-            card += 1;
-        }
-        ranks
-    };
     let mut waits = [0; 64];
     for card in 0..64 {
-        waits[card] = ranks[card].saturating_sub(foundations[card]);
+        waits[card] = RANKS[card].saturating_sub(foundations[card]);
     }
 
     let cell_child = bits.in_cell.low_parents() | bits.in_cell.high_parents();
@@ -220,21 +162,13 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
             (IS_HOME, bits.home),
             (EXPOSED, bits.exposed),
             (BOTTOM, bits.bottom),
-            (MOVABLE, bits.movable(rules).0),
+            (MOVABLE, bits.movable(rules).onto_card),
         ],
     );
     let relations =
         with_flags(isa, waits, [(CHILD_IN_CELL, cell_child), (ON_PARENT, bits.well_placed())]);
-    let Scan { blocks, beneath, mut columns } = scan(position, &waits, &as_support);
+    let scan::Scan { blocks, beneath, of_column } = scan::scan(isa, position, &waits, &as_support);
 
-    // Each column's height rides in the top byte, so that one look-up a card fetches both.
-    for (column, &height) in columns.iter_mut().zip(&position.heights()[..FIRST_CELL.into()]) {
-        *column |= u32::from(height) << 24;
-    }
-    let mut of_column = [0; 64];
-    for card in 0..Card::COUNT {
-        of_column[card] = columns[usize::from(piles[card] % 32)];
-    }
     let shared = FREE_CELLS.pack(position.free_cells())
         | EMPTY_COLUMNS.pack(position.empty_columns())
         | CARDS_HOME.pack(position.home().len());
@@ -245,7 +179,7 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
         own[card] = u32::from(own_flags[card])
             | COVERING.pack(covering)
             | HEIGHT.pack(height)
-            | RANK.pack(ranks[card]);
+            | RANK.pack(RANKS[card]);
         among[card] = u32::from(relations[card] | blocks[card]) | shared;
         as_parent[card] = of_column[card] & 0xffff | LOW_COVERING.pack(covering);
     }

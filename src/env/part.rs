@@ -1,0 +1,104 @@
+//! One thread's work on some consecutive rows of a batch.
+
+use super::lanes::{LANES, Lanes};
+use super::{Episode, Outputs, Reset, Settings};
+use crate::cpu::{Isa, Kernel};
+
+/// What to do, with its input for the whole batch.
+#[derive(Clone, Copy)]
+pub(super) enum Task<'a> {
+    Reset(&'a [Option<Reset>]),
+    Step(&'a [i64]),
+    RestartEnded,
+}
+
+pub(super) struct Part<'a, 'b> {
+    pub settings: &'a Settings,
+    pub task: Task<'a>,
+    pub first_row: usize,
+    pub episodes: &'a mut [Episode],
+    pub outputs: Outputs<'b>,
+}
+
+impl Kernel for Part<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, isa: impl Isa) {
+        let Self { settings, task, first_row, episodes, mut outputs } = self;
+        let mut lanes = Lanes::default();
+        // Each stage is a short loop over a block of rows. A whole step is one long chain of
+        // dependent instructions; in stages, the processor overlaps several rows.
+        for (start, episodes) in (first_row..).step_by(LANES).zip(episodes.chunks_mut(LANES)) {
+            let mut outputs = outputs.take_front(episodes.len());
+            match task {
+                Task::Step(actions) => {
+                    step(settings, episodes, &actions[start..], &mut lanes, &mut outputs)
+                }
+                Task::Reset(requests) => {
+                    reset(settings, episodes, &requests[start..], &mut outputs)
+                }
+                Task::RestartEnded => {
+                    for (row, episode) in episodes.iter_mut().enumerate() {
+                        if outputs.terminated[row] | outputs.truncated[row] != 0 {
+                            episode.reset(settings, None, None);
+                            outputs.record_start(row, episode);
+                            outputs.show(isa, row, std::slice::from_ref(episode));
+                        }
+                    }
+                    continue;
+                }
+            }
+            outputs.show(isa, 0, episodes);
+        }
+    }
+}
+
+#[inline(always)]
+fn step(
+    settings: &Settings,
+    episodes: &mut [Episode],
+    actions: &[i64],
+    lanes: &mut Lanes,
+    outputs: &mut Outputs,
+) {
+    let mut played = [None; LANES];
+    for (lane, (episode, &index)) in (0..LANES).zip(episodes.iter_mut().zip(actions)) {
+        played[lane] = if episode.has_ended() { None } else { episode.play(index) };
+        lanes.load(lane, episode.position().bits());
+    }
+    lanes.compute(episodes.len(), settings.rules, settings.autoplay);
+    for (lane, episode) in (0..LANES).zip(episodes.iter_mut()) {
+        match lanes.legal(lane) {
+            Some(legal) if !settings.mask_repeats => episode.settle_with(legal),
+            _ => played[lane] = episode.settle(settings, played[lane]),
+        }
+    }
+    outputs.clear_events();
+    for (row, (episode, played)) in episodes.iter_mut().zip(played).enumerate() {
+        if episode.has_ended() {
+            episode.reset(settings, None, None);
+            outputs.record_start(row, episode);
+            outputs.rewards[row] = 0.0;
+        } else {
+            outputs.record_step(row, episode.conclude(settings, played));
+        }
+    }
+}
+
+#[inline(always)]
+fn reset(
+    settings: &Settings,
+    episodes: &mut [Episode],
+    requests: &[Option<Reset>],
+    outputs: &mut Outputs,
+) {
+    outputs.clear_events();
+    outputs.rewards.fill(0.0);
+    for (row, (episode, request)) in episodes.iter_mut().zip(requests).enumerate() {
+        if let Some(Reset { seed, start }) = request {
+            episode.reset(settings, *seed, start.as_deref());
+            outputs.record_start(row, episode);
+        }
+    }
+}
