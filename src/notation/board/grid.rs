@@ -145,13 +145,14 @@ impl Placement {
     }
 }
 
-/// Whether the cards of some line stand twice as far apart as others do.
-pub fn is_unevenly_spaced(lines: &[CardLine]) -> bool {
-    let steps = || {
-        lines.iter().flat_map(|line| line.entries.windows(2)).map(|pair| {
-            let (left, right) = (&pair[0].word, &pair[1].word);
-            if left.field < right.field { right.field - left.field } else { right.end - left.end }
-        })
-    };
-    steps().min().zip(steps().max()).is_some_and(|(least, most)| most >= 2 * least)
+/// Whether a line leaves room for a card, between two of its own or by a deeper indent.
+pub fn shows_gaps(lines: &[CardLine]) -> bool {
+    let pairs = || lines.iter().flat_map(|line| line.entries.windows(2));
+    let is_delimited = pairs().all(|pair| pair[0].word.field < pair[1].word.field);
+    let place = |entry: &Entry| if is_delimited { entry.word.field } else { entry.word.end };
+    let steps = || pairs().map(|pair| place(&pair[1]) - place(&pair[0]));
+    // A paste often loses the indent of its first line.
+    let indents = || lines.iter().skip(1).filter_map(|line| line.entries.first()).map(place);
+    let indent = indents().max().zip(indents().min()).map_or(0, |(most, least)| most - least);
+    steps().min().is_some_and(|least| indent >= least || steps().any(|step| step >= 2 * least))
 }

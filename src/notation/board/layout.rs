@@ -1,7 +1,7 @@
 //! Whether the lines of cards are columns or rows, and which columns are empty.
 
 use super::BoardError;
-use super::grid::{Placement, is_unevenly_spaced};
+use super::grid::{Placement, shows_gaps};
 use super::sheet::{CardLine, Sheet};
 use crate::{Card, InvalidBoard, Rules};
 
@@ -96,9 +96,10 @@ fn unmarked(sheet: &Sheet, shape: &Shape) -> Result<Columns, BoardError> {
         (Some((columns, _)), _) => Ok(columns),
         _ if shape.is_dealt_rows() => Ok(dealt_across(sheet, shape.columns)),
         (None, as_columns) => {
-            let looks_like_rows = shape.starts_with_full_rows() || is_unevenly_spaced(lines);
             let is_plausible = as_columns.as_ref().is_ok_and(|columns| shape.could_arise(columns));
-            if looks_like_rows && !is_plausible { Err(in_doubt()) } else { as_columns }
+            let looks_like_rows =
+                shows_gaps(lines) || shape.starts_with_full_rows() && !is_plausible;
+            if looks_like_rows { Err(in_doubt()) } else { as_columns }
         }
     }
 }

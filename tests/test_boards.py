@@ -1,0 +1,319 @@
+"""Boards as people write them: each form gives the same position, or an error that says why not."""
+
+import csv
+import io
+import json
+import random
+from itertools import zip_longest
+from pathlib import Path
+
+import pytest
+from sampled_games import EVERY_RULES, sampled_games
+from slow_model import Board, name, numbered_deck
+
+import freecell as fc
+from freecell._text import table
+
+SAMPLES = Path(__file__).parent / "data" / "boards"
+FRESH = (SAMPLES / "fresh" / "clean.txt").read_text()
+ROWS = (SAMPLES / "fresh" / "rows.txt").read_text()
+MIDGAME = (SAMPLES / "midgame" / "clean.txt").read_text()
+SYMBOLS = str.maketrans("CDHS", "♣♦♥♠")
+
+
+def read(text, rules=None):
+    return Board.of(fc.Game(board=text, rules=rules))
+
+
+def each_line(text, template):
+    return "".join(template.format(n, line) + "\n" for n, line in enumerate(text.splitlines(), 1))
+
+
+def each_card(text, spell):
+    return "".join(" ".join(map(spell, line.split())) + "\n" for line in text.splitlines())
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("fresh/*")), ids=lambda path: path.name)
+def test_fresh_samples_are_deal_617(path):
+    assert read(path.read_bytes()) == Board.dealt(numbered_deck(617))
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("midgame/*")), ids=lambda path: path.name)
+def test_midgame_samples_are_the_clean_one(path):
+    assert read(path.read_bytes()).text() == MIDGAME
+
+
+REFUSED = {
+    "card-missing-QH.txt": (fc.InvalidBoard, "missing.*QH$"),
+    "card-twice-AD.txt": (fc.InvalidBoard, "AD appears twice.*lines 2 and 7"),
+    "empty.txt": (fc.ParseError, "empty"),
+    "five-cards-in-four-cells.txt": (fc.InvalidBoard, "5 cells.*have 4.*line 1"),
+    "flat-list-is-ambiguous.txt": (fc.InvalidBoard, "flat list.*ambiguous.*line per column"),
+    "not-a-card-line-3.txt": (fc.ParseError, 'line 3, column 4: "7X" is not a card'),
+    "only-seven-columns.txt": (fc.InvalidBoard, 'only 7 of 8 columns.*write ":"'),
+}
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("refused/*")), ids=lambda path: path.name)
+def test_refused_samples_name_their_fault(path):
+    error, message = REFUSED[path.name]
+    with pytest.raises(error, match=message):
+        read(path.read_bytes())
+
+
+ENCODINGS = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1"]
+SAVED = {
+    **{code: lambda text, code=code: f"Donne réussie\n{text}".encode(code) for code in ENCODINGS},
+    "utf-16-be with mark": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "mark read as Windows-1252": lambda text: text.encode("utf-8-sig").decode("cp1252"),
+    **{
+        repr(end): lambda text, end=end: text.replace("\n", end)
+        for end in ["\r", "\r\r\n", "\u2028"]
+    },
+    "no final newline": str.rstrip,
+    "DOS end of file": lambda text: text + "\x1a",
+    "padded with zeros": lambda text: text.encode() + bytes(500),
+    "no-break spaces": lambda text: text.replace(" ", "\xa0"),
+    "no-break spaces in Windows-1252": lambda text: text.replace(" ", "\xa0").encode("cp1252"),
+    "zero-width spaces": lambda text: text.replace("H", "\u200bH\u200e"),
+    "en dashes": lambda text: text.replace("-", "–"),
+    "full width": lambda text: text.translate({code: code + 0xFEE0 for code in range(33, 127)}),
+    "colour codes": lambda text: text.replace("KH", "\x1b[1;31mKH\x1b[0m"),
+    "HTML": lambda text: "<pre>" + text.replace(" KH", '&nbsp;<span class="red">K&hearts;</span>'),
+    "Markdown": lambda text: "```text\n" + text.replace("KH", "**KH**") + "```\n",
+    "quoted mail": lambda text: each_line(text, "> {1}"),
+    "indented": lambda text: "\n" + each_line(text, "    {1}") + "    ",
+    "double spaced": lambda text: text.replace("\n", "\n\n"),
+    "comments": lambda text: "# from a friend\n" + each_line(text, "{1} # line {0}"),
+    "titles": lambda text: "FreeCell\nFreeCell: game 617\nSaved as a draft\n617\n=====\n" + text,
+    "footer": lambda text: text + "\nPosted on 3 May\n",
+    "semicolons": lambda text: "sep=;\n" + text.replace(" ", ";") + ";;;;\n",
+    "tabs": lambda text: text.replace(" ", "\t"),
+    "quoted fields": lambda text: each_line(text.replace(" ", '", "'), '"{1}",'),
+    "lower case": str.lower,
+}
+
+
+@pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
+@pytest.mark.parametrize("text", [FRESH, ROWS, MIDGAME], ids=["columns", "rows", "midgame"])
+def test_ways_to_save_a_file(text, save):
+    assert read(save(text)) == read(text)
+
+
+SPELLED = {
+    "ones and tens": lambda text: text.replace("A", "1").replace("T", "10"),
+    "suit first": lambda text: each_card(text, lambda card: card[::-1].replace("T", "10")),
+    "emoji suits": lambda text: each_card(text, lambda card: card.translate(SYMBOLS) + "\ufe0f"),
+    "white suits": lambda text: text.translate(str.maketrans("CDHS", "♧♢♡♤")),
+    "space before the suit": lambda text: each_card(text, lambda c: " ".join(c.translate(SYMBOLS))),
+    "no separators": lambda text: text.replace(" ", ""),
+    "numbered lines": lambda text: each_line(text, "{0}. {1}"),
+    "bullets": lambda text: each_line(text, "• {1}"),
+    "JSON": lambda text: "[\n" + each_line(text.replace(" ", '", "'), '  ["{1}"],') + "]\n",
+    "spreadsheet text": lambda text: each_card(text, '="{}"'.format).replace(" ", ","),
+}
+
+
+@pytest.mark.parametrize("spell", SPELLED.values(), ids=SPELLED)
+@pytest.mark.parametrize("text", [FRESH, ROWS], ids=["columns", "rows"])
+def test_ways_to_write_cards_and_lines(text, spell):
+    assert read(spell(text)) == read(FRESH)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "Freecell: * * 6S 7H",
+        "FC: - - 6S 7H - -",
+        "Free cells: _ _ 6S 7H",
+        "**Freecells:** - - 6S 7H",
+        "Freecells:          6S  7H",
+        "Freecells:,,,6S,7H,,,",
+        "Freecells\t\t\t6S\t7H",
+        "Freecells: [] [] [6S] [7H]",
+    ],
+)
+def test_cells_keep_their_letters(cells):
+    assert read(MIDGAME.replace("Freecells: - - 6S 7H", cells)).text() == MIDGAME
+
+
+def test_cells_without_gaps_fill_from_the_first():
+    assert read(MIDGAME.replace("- - 6S 7H", "6S 7H")).cells[2:] == (None, None)
+
+
+@pytest.mark.parametrize(
+    "line", ["Foundation: 2C AH 2S", "Found: ♣-2 ♥-1 ♠-2", "decks: s2 ha c2 d0", "Deck: 2S AH - 2C"]
+)
+def test_foundations_in_any_order_and_place(line):
+    assert read(MIDGAME.split("\n", 1)[1] + line).text() == MIDGAME
+
+
+def test_a_won_board_needs_no_columns():
+    assert fc.Game(board="Foundations: C-K D-13 H-K S-K").won
+
+
+def top_lines(board):
+    return "".join(board.text().splitlines(keepends=True)[:2])
+
+
+def rows_of(board, gap):
+    columns = [list(map(name, column)) for column in board.columns]
+    return [list(row) for row in zip_longest(*columns, fillvalue=gap)]
+
+
+def header_of(board):
+    return [str(number + 1) for number in range(len(board.columns))]
+
+
+def aligned(rows, width):
+    return "".join("".join(f"{word:{width}}" for word in row).rstrip() + "\n" for row in rows)
+
+
+def as_csv(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue()
+
+
+def markdown(board):
+    rows = [header_of(board), [":-:"] * len(board.columns), *rows_of(board, "")]
+    return "".join("| " + " | ".join(row) + " |\n" for row in rows)
+
+
+def with_tens(rows):
+    return [[word.replace("T", "10") for word in row] for row in rows]
+
+
+CLEAR_FORMS = {
+    "colons": lambda board: board.text().split("\n", 2)[2],
+    "named columns": lambda board: each_line(
+        board.text().split("\n", 2)[2].replace(":", ""), "Column {0}:{1}"
+    ),
+    "left-aligned rows": lambda b: aligned([header_of(b), *with_tens(rows_of(b, ""))], "<4"),
+    "right-aligned rows": lambda b: aligned([header_of(b), *with_tens(rows_of(b, ""))], ">4"),
+    "tight rows": lambda board: aligned([header_of(board), *rows_of(board, "")], "<3"),
+    "rows with dashes": lambda b: as_csv([header_of(b), *rows_of(b, "-")], delimiter=" "),
+    "CSV rows": lambda board: as_csv([header_of(board), *rows_of(board, "")]),
+    "indexed CSV rows": lambda b: as_csv(
+        [["", *header_of(b)], *([n, *row] for n, row in enumerate(rows_of(b, "")))], quoting=1
+    ),
+    "Markdown table": markdown,
+}
+
+
+@pytest.mark.parametrize("write", CLEAR_FORMS.values(), ids=CLEAR_FORMS)
+def test_clear_forms_of_any_position(write):
+    for game in sampled_games(150):
+        board = Board.of(game)
+        assert read(top_lines(board) + write(board), game.rules) == board
+
+
+def test_what_we_print_reads_back():
+    for game in sampled_games(150, seed=1):
+        assert fc.Game(board=str(game), rules=game.rules) == game
+        assert fc.Game(board=table(game), rules=game.rules) == game
+
+
+def played_games(count):
+    rng = random.Random(0)
+    for seed in range(count):
+        game = fc.Game(seed=seed)
+        actions = fc.solve(game).actions
+        for action in actions[: rng.randrange(len(actions) * 3 // 4)]:
+            game.play(action)
+        yield game
+
+
+def test_bare_columns_of_played_games_are_columns():
+    for game in played_games(200):
+        assert fc.Game(board=str(game).replace("\n:", "\n")) == game
+
+
+def collapsed(text):
+    return "".join(" ".join(line.split()) + "\n" for line in text.splitlines())
+
+
+DOUBTFUL_FORMS = {
+    "aligned rows, no header": lambda board: aligned(rows_of(board, ""), "<4"),
+    "CSV rows, no header": lambda board: as_csv(rows_of(board, "")),
+    "blanks collapsed": lambda b: collapsed(aligned([header_of(b), *rows_of(b, "")], "<4")),
+}
+
+
+@pytest.mark.parametrize("write", DOUBTFUL_FORMS.values(), ids=DOUBTFUL_FORMS)
+def test_doubtful_forms_are_read_rightly_or_refused(write):
+    refusals = []
+    for game in played_games(200):
+        board = Board.of(game)
+        try:
+            assert read(top_lines(board) + write(board)) == board
+        except fc.InvalidBoard as error:
+            refusals.append(str(error))
+    assert refusals
+    assert all("ambiguous" in message or "columns, but" in message for message in refusals)
+
+
+def test_fresh_deals_under_every_size_by_columns_and_by_rows():
+    for rules in (rules for rules in EVERY_RULES if rules.cells == 4):
+        board = Board.of(fc.Game(seed=1, rules=rules))
+        columns = [list(map(name, column)) for column in board.columns]
+        rows = [[word for word in row if word] for row in rows_of(board, "")]
+        assert read(aligned(columns, "<3"), rules) == board
+        assert read(" ".join(header_of(board)) + "\n" + aligned(rows, "<3"), rules) == board
+        if list(map(len, rows)) != list(map(len, columns)):
+            assert read(aligned(rows, "<3"), rules) == board
+
+
+def test_a_gap_in_the_last_row_is_not_a_fresh_deal():
+    game = fc.Game(board=ROWS.replace("JD KS KC 4H", "JD KS KC       4H"))
+    assert [len(column) for column in game.columns] == [7, 7, 7, 6, 6, 7, 6, 6]
+
+
+def test_tens_that_push_a_row_along_make_no_gap():
+    text = ROWS.translate(str.maketrans("TJ", "JT")).replace("KS", "##").replace("TS", "KS")
+    text = text.replace("##", "TS").replace("KC", "##").replace("TC", "KC").replace("##", "TC")
+    assert text.endswith("TD TS TC 4H\n")
+    assert read(text.replace("TD TS TC", "10D 10S 10C")) == read(text)
+
+
+TEN_COLUMNS = str(fc.Game(seed=1, rules=fc.Rules(columns=10))).replace("\n:", "\n")
+FAULTS = {
+    "only text": ("hello there", 'line 1, column 1: "hello" is not a card'),
+    "only comments": ("# nothing\n\n", "empty"),
+    "typo in the first line": (FRESH.replace("7D", "7X"), 'line 1, column 1: "7X"'),
+    "lost suit": (FRESH.replace("5C", "5"), 'line 3, column 1: "5" is not a card'),
+    "text between columns": (FRESH.replace("5S", "see below\n5S"), 'line 5, column 1: "see"'),
+    "place after a glyph": ("🃇 🃁 🃕 🂬\n", 'line 1, column 7: "🂬" is not a card'),
+    "unknown label": (MIDGAME.replace("Freecells", "Reserve"), 'line 2.*"Reserve"'),
+    "typo in a cell": (MIDGAME.replace("6S 7H", "6S 7X"), 'line 2, column 19: "7X"'),
+    "foundations as counts": (MIDGAME.replace("C-2 D-0 H-A S-2", "2 0 1 2"), "line 1.*H-5"),
+    "foundation twice": (MIDGAME.replace("D-0", "C-0"), "line 1.*C foundation.*twice"),
+    "card both home and in play": (MIDGAME.replace("D-0", "D-A"), "AD.*twice.*lines 1 and 6"),
+    "two boards": (MIDGAME * 2, "line 11.*repeats the label of line 1"),
+    "row too short": (ROWS.replace(" QH", ""), "missing from the board: QH"),
+    "row too long": (ROWS + "QH\n", "QH appears twice"),
+    "a card a line": (FRESH.replace(" ", "\n"), "flat list"),
+    "other rules": (TEN_COLUMNS, "10 columns, but the rules have 8"),
+    "too many blank lines": (MIDGAME.replace("\n:\n", "\n\n\n"), "only 7 of 8 columns"),
+    "header backwards": ("8 7 6 5 4 3 2 1\n" + ROWS, "line 1.*out of order"),
+    "lines out of order": (each_line(FRESH, "{0}: {1}").replace("1:", "9:"), "out of order"),
+    "cards above the header": ("AS 2S\n1 2 3 4 5 6 7 8\n" + ROWS, "line 2.*Freecells:"),
+    "floating card": (
+        "1 2 3 4 5 6 7 8\nFC: 7D\n" + ROWS.replace("7D", "-"),
+        "line 4, column 1: TD is below a gap in column 1",
+    ),
+    "JSON on one line": (json.dumps([line.split() for line in FRESH.splitlines()]), "flat list"),
+    "workbook": (b"PK\x03\x04\x14\x00", "save it as text or CSV"),
+    "picture": (fc.Game(deal=1)._repr_png_(), "picture"),
+    "over 1 MB": (FRESH.ljust(1_000_001), "1 MB"),
+}
+
+
+@pytest.mark.parametrize(("text", "message"), FAULTS.values(), ids=FAULTS)
+def test_faults_are_named(text, message):
+    with pytest.raises((fc.ParseError, fc.InvalidBoard), match=message):
+        read(text)
+
+
+def test_exactly_1_mb_is_read():
+    assert read(FRESH.ljust(1_000_000)) == read(FRESH)

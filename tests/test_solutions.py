@@ -1,0 +1,210 @@
+"""Solutions as text, checked against a plain reader that is built on the slow model."""
+
+import random
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sampled_games import sampled_games
+from slow_model import CELL, EMPTY_COLUMN, HOME, Board, card_named, fits, is_run, with_item
+
+import freecell as fc
+
+DIALECTS = ["standard", "supermove", "fc-solve"]
+LETTERS = "abcdefgklm"
+
+
+def plainly_read(board, text, dialect):
+    """The board after a text that is known to be legal."""
+    for source, target, count in re.findall(r"(10|\w)(10|\w)(?:v(\w+))?", text):
+        if source in LETTERS:
+            pile = (board.cells[LETTERS.index(source)],)
+        else:
+            pile = board.columns[int(source) - 1]
+        runs = [pile[-n:] for n in range(1, len(pile) + 1) if is_run(pile[-n:])]
+        if target == "h":
+            board = board.after(52 * HOME + pile[-1])
+        elif target in LETTERS:
+            assert board.cells[LETTERS.index(target)] is None
+            _, rest = board.lift(pile[-1])
+            board = replace(rest, cells=with_item(rest.cells, LETTERS.index(target), pile[-1]))
+        else:
+            onto = board.columns[int(target) - 1]
+            if onto:
+                (run,) = (run for run in runs if fits(run[0], onto[-1]))
+            else:
+                most = {"standard": board.free_cells + 1, "supermove": board.capacity(True)}
+                run = runs[int(count, 16) - 1] if count else runs[: most.get(dialect, 1)][-1]
+            assert len(run) <= board.capacity(to_empty=not onto)
+            board = board.lift(run[0])[1].drop(run, int(target) - 1)
+        board = board.autoplayed("off" if dialect == "fc-solve" else "safe")
+    return board
+
+
+def after(game, actions):
+    game = game.copy()
+    for action in actions:
+        game.play(action)
+    return game
+
+
+def wandering_wins(count):
+    """Wins that start with random moves, most of them to empty columns."""
+    rng = random.Random(0)
+    for start in sampled_games(count):
+        game, actions = start.copy(), []
+        for _ in range(rng.randint(0, 12)):
+            legal = game.legal_actions().tolist()
+            weights = [20 if action // 52 == EMPTY_COLUMN else 1 for action in legal]
+            if legal:
+                actions += rng.choices(legal, weights)
+                game.play(actions[-1])
+        solution = fc.solve(game, max_nodes=2000)
+        if solution.status == "solved":
+            yield start, actions + solution.actions.tolist()
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_written_wins_win_for_a_plain_reader_and_for_ours(dialect):
+    wins = list(wandering_wins(300))
+    assert len(wins) > 100
+    for game, actions in wins:
+        text = fc.write_solution(game, actions, dialect)
+        assert plainly_read(Board.of(game), text, dialect).won
+        assert after(game, fc.read_solution(game, text, dialect)).won
+        assert after(game, fc.read_solution(game, text)).won
+        if dialect == "fc-solve":
+            assert fc.read_solution(game, text, dialect).tolist() == actions
+
+
+@pytest.mark.parametrize("autoplay", ["safe", "all"])
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_solve_under_autoplay_is_written_out(dialect, autoplay):
+    for game in sampled_games(60):
+        solution = fc.solve(game, autoplay=autoplay, max_nodes=2000)
+        if solution.status == "solved":
+            text = fc.write_solution(game, solution.actions, dialect)
+            assert plainly_read(Board.of(game), text, dialect).won
+
+
+def run_of_five(cells, empty):
+    """9S to 5S lie in column 1 on a king, nothing can go home, and columns 5 and up are empty."""
+    rest = "5C 6C 7C 8C 9C TC JC QC KC\n5D 6D 7D 8D 9D TD JD QD KD\n9H TH JH QH KH 6S 8S TS JS QS"
+    board = f"Foundations: C-4 D-4 H-4 S-3\n4S 5H 7H KS 9S 8H 7S 6H 5S\n{rest}\n" + ":\n" * empty
+    return fc.Game(board=board, rules=fc.Rules(cells, 4 + empty))
+
+
+@pytest.mark.parametrize(
+    ("text", "dialect", "card"),
+    [
+        ("15", "standard", "6H"),
+        ("15", "supermove", "8H"),
+        ("15", "fc-solve", "5S"),
+        *(("15v3", dialect, "7S") for dialect in DIALECTS),
+    ],
+)
+def test_how_many_cards_go_to_an_empty_column(text, dialect, card):
+    actions = fc.read_solution(run_of_five(cells=1, empty=2), text, dialect)
+    assert actions[0] == 52 * EMPTY_COLUMN + card_named(card)
+
+
+@pytest.mark.parametrize(
+    ("cells", "card", "dialect", "text"),
+    [
+        (1, "8H", "standard", "15 16 56"),
+        (1, "8H", "supermove", "15"),
+        (1, "8H", "fc-solve", "15v4"),
+        (2, "6H", "standard", "1a 1b b5 a5"),
+        (0, "5S", "supermove", "15v1"),
+    ],
+)
+def test_a_move_is_split_where_it_can_be_and_counted_elsewhere(cells, card, dialect, text):
+    game = run_of_five(cells, empty=2)
+    written = fc.write_solution(game, [52 * EMPTY_COLUMN + card_named(card)], dialect)
+    assert written == text + "\n"
+
+
+def test_autoplay_follows_each_move_but_does_not_precede_the_first():
+    game = fc.Game(deal=2)
+    ace, *_ = (action for action in game.legal_actions() if action < 52)
+    assert fc.read_solution(game, "").tolist() == []
+    assert fc.read_solution(game, "1h", "standard")[0] == ace
+    assert fc.write_solution(game, [ace]) == "1h\n"
+
+
+def test_slots_are_followed_as_written_and_idle_moves_yield_no_action():
+    game = fc.Game(deal=1)
+    actions = fc.read_solution(game, "3d dc 3b b2")
+    assert after(game, actions).cells == (card_named("2H"), None, None, None)
+    assert len(actions) == 3
+    with pytest.raises(fc.IllegalMove, match="cell a is empty"):
+        fc.read_solution(game, "3d 3b a2")
+
+    ranks_2 = fc.Game(board="2S\n2C AC 2D AD\nAS AH 2H\n:", rules=fc.Rules(0, 4, 2))
+    assert fc.read_solution(ranks_2, "14 41", "fc-solve").tolist() == []
+
+
+def test_an_illegal_move_is_named_with_its_number_place_and_reason():
+    with pytest.raises(fc.IllegalMove, match=r"move 3 \(1a at line 3, column 4\).*holds 2H"):
+        fc.read_solution(fc.Game(deal=1), "# mine\n3a\n2b 1a 4c")
+
+
+def test_the_dialect_that_gets_furthest_is_reported():
+    game = fc.Game(deal=1)
+    moves = fc.write_solution(game, fc.solve(game).actions, "fc-solve").split()
+    with pytest.raises(fc.IllegalMove, match=f"move {len(moves)} .*fc-solve"):
+        fc.read_solution(game, " ".join([*moves[:-1], "11"]))
+    unfinished = after(game, fc.read_solution(game, " ".join(moves[:-1])))
+    assert sum(unfinished.foundations) == 51
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        str.upper,
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: "\ufeff#617 A. Player\n" + text.replace(" ", ", "),
+        lambda text: "```\n" + text.replace(" ", "\xa0") + "```",
+        lambda text: f"-=-=-=-=-=-=-=-=-=-=-=-\n\n{text}\nThis game is solveable.\n",
+    ],
+)
+def test_ways_to_save_a_solution(save):
+    game = fc.Game(deal=617)
+    text = fc.write_solution(game, fc.solve(game).actions)
+    actions = fc.read_solution(game, save(text))
+    assert actions.dtype == np.int64
+    assert np.array_equal(actions, fc.read_solution(game, text))
+    assert game == fc.Game(deal=617)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("3a\n2b 3z", 'line 2, column 4: "3z" is not a move'),
+        ("12. 3a", '"12." is not a move'),
+        ("Game 12\n3a", "start a remark with #"),
+        ("Move a card from stack 6 to freecell 0", "-m -snx"),
+        ("3a " * 400_000, "1 MB"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_text_that_is_not_moves(text, message):
+    with pytest.raises(fc.ParseError, match=message):
+        fc.read_solution(fc.Game(deal=1), text)
+
+
+def test_bad_arguments():
+    game = fc.Game(deal=1)
+    with pytest.raises(fc.IllegalMove, match=r"move 2 \(action 0\).*covered"):
+        fc.write_solution(game, [52 * CELL + card_named("2H"), 0])
+    for call, message in [
+        (lambda: fc.write_solution(game, [260]), r"actions\[0\]"),
+        (lambda: fc.write_solution(game, "3a"), "actions must be"),
+        (lambda: fc.write_solution(game, [], "plain"), "dialect must be one of"),
+        (lambda: fc.read_solution(game, ["3a"]), "text must be str or bytes"),
+        (lambda: fc.read_solution(1, "3a"), "game must be a Game"),
+        (lambda: fc.to_pddl(None), "game must be a Game"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
