@@ -1,5 +1,6 @@
 """The board as text, laid out as on the table."""
 
+import os
 import sys
 from collections.abc import Iterable
 from itertools import zip_longest
@@ -25,19 +26,25 @@ _FAINT = "dim"
 
 def table(game: Game) -> str:
     """The board in plain ASCII, with the column numbers and cell letters that moves use."""
-    return "".join(f"{line.rstrip()}\n" for line in styled(game, SUITS).plain.splitlines())
+    return _trimmed(_styled(game, SUITS).plain)
 
 
 def show(game: Game) -> None:
-    """Prints the board, in colour on a terminal."""
-    console = Console(highlight=False)
-    if console.is_terminal:
-        console.print(styled(game, suits_for(console)), soft_wrap=True)
-    else:
-        sys.stdout.write(table(game) + "\n")
+    """Prints the board and a blank line, in colour on a terminal."""
+    console = Console(
+        force_jupyter=False, color_system=None if os.environ.get("NO_COLOR") else "auto"
+    )
+    board = _styled(game, _suits_for(console) if console.is_terminal else SUITS)
+    with console.capture() as rendered:
+        console.print(board, soft_wrap=True)
+    sys.stdout.write(_trimmed(rendered.get()))
 
 
-def suits_for(console: Console) -> str:
+def _trimmed(text: str) -> str:
+    return "".join(f"{line.rstrip()}\n" for line in text.splitlines())
+
+
+def _suits_for(console: Console) -> str:
     """Suit symbols where the console can encode them, and letters elsewhere."""
     try:
         SUIT_SYMBOLS.encode(console.encoding)
@@ -46,7 +53,7 @@ def suits_for(console: Console) -> str:
     return SUIT_SYMBOLS
 
 
-def styled(game: Game, suits: str) -> Text:
+def _styled(game: Game, suits: str) -> Text:
     """The board with its colours, writing the suits C, D, H, S as the characters of `suits`."""
 
     def label(name: str) -> Text:

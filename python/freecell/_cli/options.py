@@ -1,0 +1,49 @@
+"""The arguments that several commands take."""
+
+from enum import Enum
+from typing import Annotated, Any
+
+import typer
+
+
+class Dialect(str, Enum):
+    STANDARD = "standard"
+    SUPERMOVE = "supermove"
+    FC_SOLVE = "fc-solve"
+
+
+class Autoplay(str, Enum):
+    SAFE = "safe"
+    OFF = "off"
+    ALL = "all"
+
+
+Board = Annotated[
+    str | None, typer.Argument(metavar="[BOARD]", help="A board file, or - for standard input.")
+]
+Boards = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[BOARD]...", help="Board files, or - for standard input."),
+]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The deal that this seed shuffles.")]
+Deal = Annotated[
+    int | None, typer.Option(metavar="N", help="A Microsoft or FreeCell Pro deal number.")
+]
+Seeds = Annotated[
+    str | None, typer.Option(metavar="RANGE", help="Many seeds: 0-999, 1,5,10-20 or test.")
+]
+Deals = Annotated[str | None, typer.Option(metavar="RANGE", help="Many deals, such as 1-32000.")]
+Cells = Annotated[int, typer.Option(metavar="N", help="Cells, from 0 to 10.")]
+Columns = Annotated[int, typer.Option(metavar="N", help="Columns, from 4 to 10.")]
+Ranks = Annotated[int, typer.Option(metavar="N", help="Ranks in a suit, from 1 to 13.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, an object a line.")]
+MaxNodes = Annotated[
+    int | None, typer.Option(metavar="N", help="The most positions to expand for a deal.")
+]
+Threads = Annotated[int | None, typer.Option(metavar="N", help="Threads. By default, all cores.")]
+
+
+def given(**options: object) -> dict[str, Any]:
+    """The options that are set. The others keep the library's defaults."""
+    values = {name: value for name, value in options.items() if value is not None}
+    return {name: v.value if isinstance(v, Enum) else v for name, v in values.items()}

@@ -1,0 +1,229 @@
+"""`freecell play`."""
+
+import contextlib
+import importlib
+import io
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from freecell import BudgetExhausted, Game, ParseError, Rules, hint, solve
+from freecell._cards import CELL_LETTERS
+from freecell._cli import options
+from freecell._cli.selection import Start, select
+
+_THINKING_SECONDS = 10
+_HELP = """\
+A move is its source, then its destination: a column's number, a cell's letter, or h for home.
+  3a       column 3 to cell a         a5     cell a to column 5        3h   column 3 home
+  35       a run from column 3 to 5   35v2   just 2 cards, if column 5 is empty
+Several moves may share a line.
+  u, undo      take back a move         h, hint      a move on the way to a win
+  c, collect   send cards home          w, winnable  can this still be won?
+  r, restart   this deal again          n, new [N]   a random deal, or deal number N
+  b, board     show the board           q, quit      ?, help"""
+_NO_ANSWER = "The solver ran out of time or positions: it is unknown whether this can be won."
+_LOST = "This can no longer be won."
+
+
+def play(
+    board: options.Board = None,
+    seed: options.Seed = None,
+    deal: options.Deal = None,
+    cells: options.Cells = 4,
+    columns: options.Columns = 8,
+    ranks: options.Ranks = 13,
+    autoplay: Annotated[
+        options.Autoplay, typer.Option(help="What goes home by itself after each move.")
+    ] = options.Autoplay.OFF,
+    max_nodes: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most positions for a hint.")
+    ] = None,
+) -> None:
+    """Play in the terminal. Without a deal, draw a random one."""
+    rules = Rules(cells, columns, ranks)
+    (start,) = select(rules, [board] if board else None, seed, deal) or [Start.random(rules)]
+    _prepare_input(from_terminal=board == "-")
+    table = Table(start, autoplay, max_nodes)
+    table.show()
+    print("Type a move such as 3a, or ? for help.")
+    try:
+        while table.obey(input("> ")):
+            pass
+    except EOFError:
+        print()
+    finally:
+        table.say_how_to_return()
+
+
+def _prepare_input(from_terminal: bool) -> None:
+    if from_terminal or sys.stdin is None:
+        try:
+            os.dup2(os.open("CONIN$" if os.name == "nt" else "/dev/tty", os.O_RDONLY), 0)
+        except OSError:
+            raise ValueError("standard input is used up, and no terminal gives moves") from None
+        sys.stdin = open(0, errors="replace", closefd=False)  # noqa: SIM115
+    elif isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        # Loading it gives `input` line editing and history.
+        with contextlib.suppress(ImportError):
+            importlib.import_module("readline")
+
+
+class Table:
+    """A game, and the commands that a player gives."""
+
+    def __init__(self, start: Start, autoplay: options.Autoplay, max_nodes: int | None) -> None:
+        self.autoplay = autoplay
+        self.budget = options.given(max_nodes=max_nodes, timeout=_THINKING_SECONDS)
+        self._begin(start)
+
+    def _begin(self, start: Start) -> None:
+        self.start, self.game = start, start.game.copy()
+        # The move count before each turn: undo takes back a move with what autoplay added to it.
+        self.turns: list[int] = []
+
+    def obey(self, line: str) -> bool:
+        """Carries out a line, and says whether to go on."""
+        words = line.lower().replace(",", " ").split()
+        commands: dict[str, Callable[[], None]] = {
+            "undo": self.undo,
+            "collect": self.collect,
+            "hint": self.hint,
+            "winnable": self.winnable,
+            "restart": self.restart,
+            "new": self.new,
+            "board": self.show,
+        }
+        commands |= {name[0]: command for name, command in commands.items()}
+        try:
+            match words:
+                case []:
+                    pass
+                case ["q" | "quit" | "exit"]:
+                    return False
+                case ["?" | "help"]:
+                    print(_HELP)
+                case ["n" | "new", number]:
+                    self.new(number)
+                case [word] if word in commands:
+                    commands[word]()
+                case _:
+                    self.move(words)
+        except KeyboardInterrupt:
+            print("\nStopped.")
+        except ValueError as error:
+            print(f"No: {error}.")
+        return True
+
+    def show(self) -> None:
+        from freecell._text import show
+
+        game = self.game
+        print()
+        show(game)
+        onto, to_empty = game.capacity(), game.capacity(to_empty=True)
+        room = f"{_count(onto, 'card')} can move at once"
+        room += f", {to_empty} to an empty column" if to_empty else ""
+        print(f"{self.start} | {_count(game.moves, 'move')}" + ("" if game.won else f" | {room}"))
+        if game.won:
+            print(f"You won in {_count(game.moves, 'move')}! Type new or quit.")
+        elif game.stuck:
+            print("There are no moves left. Type undo, restart or new.")
+
+    def move(self, words: list[str]) -> None:
+        refusal, before = None, len(self.turns)
+        for word in words:
+            if refusal := self._refusal(word):
+                break
+            self.turns.append(self.game.moves)
+            self.game.play(word)
+            if self.autoplay != options.Autoplay.OFF:
+                self.game.collect(safe=self.autoplay == options.Autoplay.SAFE)
+        if len(self.turns) > before:
+            self.show()
+        if refusal:
+            print(refusal)
+
+    def _refusal(self, word: str) -> str | None:
+        try:
+            reason = self.game.why_not(word)
+        except ParseError:
+            return f"{word[:20]!r} is neither a move nor a command. Type ? for help."
+        return reason and f"{word} is blocked: {reason}."
+
+    def undo(self) -> None:
+        if not self.turns:
+            print("There is no move to undo.")
+            return
+        moves = self.turns.pop()
+        while self.game.moves > moves:
+            self.game.undo()
+        self.show()
+
+    def collect(self) -> None:
+        moves = self.game.moves
+        if self.game.collect():
+            self.turns.append(moves)
+            self.show()
+        else:
+            print("No card can go home.")
+
+    def hint(self) -> None:
+        try:
+            action = hint(self.game, **self.budget)
+        except BudgetExhausted:
+            print(_NO_ANSWER)
+            return
+        if action is None:
+            print("The game is won." if self.game.won else _LOST)
+        else:
+            print(f"Try {_written(self.game, action)}: {self.game.describe(action)}.")
+
+    def winnable(self) -> None:
+        answers = {"solved": "This can still be won.", "unsolvable": _LOST, "unknown": _NO_ANSWER}
+        print(
+            "The game is won." if self.game.won else answers[solve(self.game, **self.budget).status]
+        )
+
+    def restart(self) -> None:
+        self._begin(self.start)
+        self.show()
+
+    def new(self, number: str | None = None) -> None:
+        rules = self.game.rules
+        if number is not None and not number.isdecimal():
+            raise ValueError(f"{number[:20]!r} is not a deal's number")
+        start = Start.numbered("deal", int(number), rules) if number else Start.random(rules)
+        self.say_how_to_return()
+        self._begin(start)
+        self.show()
+
+    def say_how_to_return(self) -> None:
+        start, rules, standard = self.start, self.game.rules, Rules()
+        words = (
+            [str(start.value)] if start.kind == "board" else [f"--{start.kind}", str(start.value)]
+        )
+        for name in ("cells", "columns", "ranks"):
+            if getattr(rules, name) != getattr(standard, name):
+                words += [f"--{name}", str(getattr(rules, name))]
+        if start.value != "-":
+            print(f"To play that deal again: freecell play {shlex.join(words)}")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _written(game: Game, action: int) -> str:
+    """The shortest move that `Game.play` takes for this legal action."""
+    rules, wanted = game.rules, game.describe(action)
+    slots = [*map(str, range(1, rules.columns + 1)), *CELL_LETTERS[: rules.cells]]
+    counts = ["", *(f"v{count:x}" for count in range(1, rules.ranks + 1))]
+    moves = (a + b + count for count in counts for a in slots for b in [*slots, "h"])
+    return next(move for move in moves if game.describe(move) == wanted)

@@ -1,0 +1,78 @@
+"""`freecell verify`."""
+
+import contextlib
+from typing import Annotated, Any
+
+import typer
+
+from freecell import Game, IllegalMove, ParseError, Rules
+from freecell._cli import options
+from freecell._cli.output import ExitCode, print_json
+from freecell._cli.selection import file_name, read_file, required, select
+from freecell._core import read_solution
+
+
+def verify(
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[BOARD] SOLUTION",
+            help="The solution's file, after the board's if there is one; - is standard input.",
+        ),
+    ],
+    seed: options.Seed = None,
+    deal: options.Deal = None,
+    cells: options.Cells = 4,
+    columns: options.Columns = 8,
+    ranks: options.Ranks = 13,
+    dialect: Annotated[
+        options.Dialect | None, typer.Option(help="By default, the first in which it wins.")
+    ] = None,
+    json: options.Json = False,
+) -> ExitCode:
+    """Replay a solution, and name its first illegal move."""
+    *boards, path = files
+    if len(boards) > 1:
+        raise ValueError(f"give a solution and at most one board, not {len(files)} files")
+    if files == ["-", "-"]:
+        raise ValueError("standard input can be read only once")
+    (start,) = required(select(Rules(cells, columns, ranks), boards, seed, deal), ranges=False)
+    try:
+        result = _replay(start.game, read_file(path), dialect)
+    except ParseError as error:
+        raise ValueError(f"{file_name(path)}: {error}") from None
+    except IllegalMove as error:
+        result = {"status": "illegal", "message": str(error)}
+    if json:
+        print_json(start.record | result)
+    else:
+        print(f"{start}: {result['message']}")
+    return ExitCode.DONE if result["status"] == "won" else ExitCode.NO_WIN
+
+
+def _replay(start: Game, text: bytes, dialect: options.Dialect | None) -> dict[str, Any]:
+    actions = read_solution(start, text, dialect.value if dialect else None).tolist()
+    name = (dialect or _dialect_of(start, text, actions)).value
+    game = start.copy()
+    for action in actions:
+        game.play(action)
+    home, deck = sum(game.foundations), 4 * game.rules.ranks
+    outcome = "won" if game.won else f"legal but unfinished, with {home} of {deck} cards home"
+    return {
+        "status": "won" if game.won else "unfinished",
+        "message": f"{outcome} after {game.moves} moves, read in the {name} dialect",
+        "dialect": name,
+        "moves": game.moves,
+        "cards_home": home,
+        "actions": actions,
+    }
+
+
+def _dialect_of(start: Game, text: bytes, actions: list[int]) -> options.Dialect:
+    """The first dialect in which the text gives these actions."""
+    *others, last = options.Dialect
+    for dialect in others:
+        with contextlib.suppress(IllegalMove):
+            if read_solution(start, text, dialect.value).tolist() == actions:
+                return dialect
+    return last
