@@ -36,7 +36,7 @@ fn read_solution<'py>(
     let (start, text) = (position(game)?, arguments::text("text", text)?);
     let dialect = dialect.map(named_dialect).transpose()?;
     match game.py().detach(|| notation::read_solution(&start, &text, dialect)) {
-        Ok(actions) => Ok(arrays::indices(game.py(), actions.into_iter())),
+        Ok(actions) => Ok(arrays::indices(game.py(), actions)),
         Err(SolutionError::Parse(error)) => Err(error.into()),
         Err(SolutionError::Illegal(error)) => Err(IllegalMove::new_err(error.to_string())),
     }

@@ -69,7 +69,7 @@ pub fn cells(label: &Word, words: &[Word]) -> Result<Vec<Option<Card>>, ParseErr
     let entries = entries(words)?;
     let in_own_fields = entries.is_sorted_by(|left, right| left.word.field < right.word.field)
         && entries.last().is_some_and(|last| last.word.field > label.field);
-    let padded = entries.iter().all(|entry| (entry.word.end - label.end) % PADDED == 0);
+    let padded = entries.iter().all(|entry| (entry.word.end - label.end).is_multiple_of(PADDED));
     let indices: Vec<_> = if entries.iter().any(|entry| entry.card.is_none()) {
         (0..entries.len()).collect()
     } else if in_own_fields {
