@@ -21,7 +21,7 @@ def action_batch(actions: Any, rows: int) -> NDArray[np.int64]:
         array = np.asarray(actions, dtype=object)
     if array.shape != (rows,):
         raise ValueError(f"actions must have shape ({rows},), one for each row, not {array.shape}")
-    if array.dtype is _INT64 and array.flags.carray and array is actions:
+    if array.dtype is _INT64 and array.flags.carray and type(actions) is np.ndarray:
         return array
     is_listed = isinstance(actions, list | tuple)
     if (
@@ -31,7 +31,7 @@ def action_batch(actions: Any, rows: int) -> NDArray[np.int64]:
     ):
         items = actions if is_listed else array
         return np.array([_action(row, item) for row, item in enumerate(items)], np.int64)
-    return np.require(array, np.int64, "CA")
+    return np.require(array, np.int64, ["C", "A"])
 
 
 def _action(row: int, item: Any) -> int:

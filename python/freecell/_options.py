@@ -71,6 +71,7 @@ def observation_space(
     kind: ObservationKind, shape: tuple[int, int], with_mask: bool, rows: int | None = None
 ) -> Space[Any]:
     """The space of one observation, or of `rows` of them."""
+    board: spaces.Box[Any]
     if kind == "features":
         board = spaces.Box(0, 1, shape, np.float32)
     else:

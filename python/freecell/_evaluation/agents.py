@@ -65,7 +65,7 @@ def _checked_scores(returned: ArrayLike, rows: int) -> NDArray[np.float32]:
             f"the heuristic must return shape ({rows},), a score for each position, "
             f"not {scores.shape}"
         )
-    scores = np.require(scores, np.float32, "CA")
+    scores = np.require(scores, np.float32, ["C", "A"])
     if missing := np.count_nonzero(np.isnan(scores)):
         raise ValueError(f"the heuristic returned NaN for {missing} of {rows} positions")
     return scores
@@ -134,7 +134,9 @@ class Policy:
 
 
 def _act_randomly(_observations: NDArray[Any], masks: NDArray[np.bool_]) -> ArrayLike:
-    return np.where(masks, np.random.default_rng().random(masks.shape), -1).argmax(axis=1)
+    draws = np.where(masks, np.random.default_rng().random(masks.shape), -1)
+    actions: NDArray[np.intp] = draws.argmax(axis=1)
+    return actions
 
 
 def _act_as_baseline(observations: NDArray[Any], masks: NDArray[np.bool_]) -> ArrayLike:

@@ -1,7 +1,8 @@
 """Cutting a run into chunks, and playing them here or on an executor."""
 
 import contextlib
-from collections.abc import Generator, Iterable, Iterator
+import functools
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
@@ -12,7 +13,10 @@ from freecell._evaluation.job import Job, Results
 MOST_DEALS = 50_000
 _MOST_PENDING = 2048
 # Without a timeout, a wait cannot be interrupted on Windows.
-_WAIT_SECONDS = 0.5
+_WAIT_SECONDS = 0.2
+
+_Submit = Callable[[_core.Deals], Future[Results]]
+_Pending = dict[Future[Results], range]
 
 
 def chunk_size(total: int, budget: int, on_executor: bool) -> int:
@@ -53,22 +57,23 @@ def play_chunks(
         for rows in chunks:
             yield rows, job.play(deals.slice(rows.start, rows.stop))
         return
-    pending: dict[Future[Results], range] = {}
-    with _submitter(executor, _Parcel(job)) as (submit, parcel):
-        try:
-            for rows in chunks:
-                future = submit(_play, parcel, deals.slice(rows.start, rows.stop))
-                pending[future] = rows
-                if future.done() or len(pending) >= _MOST_PENDING:
-                    yield from _take_finished(pending)
-            while pending:
+    parcel = _Parcel(job)
+    pending: _Pending = {}
+    if hasattr(executor, "get_executor"):
+        session = _on_dask(executor, parcel)
+    else:
+        session = _on_executor(executor, parcel, pending)
+    with session as submit:
+        for rows in chunks:
+            future = submit(deals.slice(rows.start, rows.stop))
+            pending[future] = rows
+            if future.done() or len(pending) >= _MOST_PENDING:
                 yield from _take_finished(pending)
-        finally:
-            for future in pending:
-                future.cancel()
+        while pending:
+            yield from _take_finished(pending)
 
 
-def _take_finished(pending: dict[Future[Results], range]) -> Iterator[tuple[range, Results]]:
+def _take_finished(pending: _Pending) -> Iterator[tuple[range, Results]]:
     # `wait` overlooks a future that an executor's shutdown cancels.
     while not (done := [future for future in pending if future.done()]):
         wait(pending, _WAIT_SECONDS, FIRST_COMPLETED)
@@ -109,15 +114,20 @@ def _play(parcel: _Parcel, deals: _core.Deals) -> Results:
 
 
 @contextlib.contextmanager
-def _submitter(executor: Any, parcel: _Parcel) -> Iterator[tuple[Any, Any]]:
-    """A `submit` that returns standard futures, and what to pass it for the parcel."""
-    if not hasattr(executor, "get_executor"):
-        yield executor.submit, parcel
-        return
-    # A Dask client. The agent is uploaded once, as a task: scattered data dies with its worker.
-    uploaded = executor.submit(_Parcel, None, parcel.pickled(), pure=False)
-    adapter = executor.get_executor(pure=False)
+def _on_executor(executor: Any, parcel: _Parcel, pending: _Pending) -> Iterator[_Submit]:
     try:
-        yield adapter.submit, uploaded
+        yield functools.partial(executor.submit, _play, parcel)
     finally:
-        adapter.shutdown(wait=False)
+        for future in pending:
+            future.cancel()
+
+
+@contextlib.contextmanager
+def _on_dask(client: Any, parcel: _Parcel) -> Iterator[_Submit]:
+    # The agent is uploaded once, as a task: scattered data would die with its worker.
+    uploaded = client.submit(_Parcel, None, parcel.pickled(), pure=False)
+    try:
+        yield functools.partial(client.get_executor(pure=False).submit, _play, uploaded)
+    finally:
+        if client.status == "running":
+            client.cancel([uploaded])  # and with it every task that needs it
