@@ -1,0 +1,83 @@
+"""`evaluate` on a real Dask cluster of worker processes."""
+
+import os
+import signal
+import threading
+import time
+
+import pytest
+from distributed import Client, LocalCluster
+from doc_blocks import ROOT, run_page
+
+import freecell as fc
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def tasks_held(client):
+    return client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+
+
+def assert_drains(client):
+    deadline = time.monotonic() + 60
+    while tasks_held(client):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_worker_killed_mid_run_loses_no_deal(client, tmp_path):
+    victim = next(iter(client.run(os.getpid).values()))
+    seen = {}
+
+    def kill_once_parts_arrive():
+        while len(list(tmp_path.glob("*.parquet"))) < 3:
+            time.sleep(0.005)
+        os.kill(victim, signal.SIGKILL)
+        seen["parts"] = len(list(tmp_path.glob("*.parquet")))
+
+    tuned = fc.Heuristic("tuned")
+    agent = fc.Heuristic(lambda positions: positions.features()[:, :12].sum(axis=1))
+    options = {"seeds": range(20_000), "search": "greedy", "max_steps": 30, "name": "lambda"}
+    killer = threading.Thread(target=kill_once_parts_arrive, daemon=True)
+    killer.start()
+    report = fc.evaluate(agent, executor=client, out=tmp_path, **options)
+    killer.join()
+    assert seen["parts"] < len(list(tmp_path.glob("*.parquet")))
+    assert victim not in client.run(os.getpid).values()
+    assert report.table == fc.evaluate(agent, **options).table
+    native = {"seeds": range(1000)}
+    assert fc.evaluate(tuned, executor=client, **native).table == fc.evaluate(tuned, **native).table
+    assert_drains(client)
+
+
+def test_a_repeated_call_is_played_again(client, tmp_path):
+    log = tmp_path / "calls"
+
+    def act(observations, masks):
+        with log.open("a") as file:
+            file.write("." * len(masks))
+        return masks.argmax(axis=1)
+
+    for executor in (client, client, client.get_executor()):
+        fc.evaluate(fc.Policy(act), seeds=range(600), max_steps=1, executor=executor)
+    assert len(log.read_text()) == 3 * 600
+
+
+def test_an_error_stops_the_run_and_cancels_its_tasks(client):
+    def slow_to_fail(positions):
+        time.sleep(0.5)
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        fc.evaluate(fc.Heuristic(slow_to_fail), seeds=range(10**6), executor=client)
+    assert_drains(client)
+    assert client.submit(abs, -1).result() == 1
+
+
+def test_the_clusters_page_runs(tmp_path):
+    run_page(ROOT / "docs/clusters.md", tmp_path)

@@ -1,0 +1,257 @@
+"""Runs with `out=`: what is written, and resuming after every kind of stop."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import freecell as fc
+from freecell._evaluation import chunks
+
+SAMPLE = Path(__file__).parent / "data/run-v1"
+RUN = {"seeds": range(100), "max_steps": 1, "name": "first legal"}
+
+
+class FirstLegal:
+    """Counts the deals that it plays, one step each, and raises once it has played `limit`."""
+
+    def __init__(self, limit=None, error=RuntimeError):
+        self.played, self.limit, self.error = 0, limit, error
+
+    def __call__(self, observations, masks):
+        if self.played == self.limit:
+            raise self.error
+        self.played += len(masks)
+        return masks.argmax(axis=1)
+
+
+@pytest.fixture(autouse=True)
+def chunks_of_ten(monkeypatch):
+    monkeypatch.setattr(chunks, "chunk_size", lambda *_, **__: 10)
+
+
+def run(out, player=None, **options):
+    return fc.evaluate(fc.Policy(player or FirstLegal()), out=out, **RUN | options)
+
+
+def parts(folder):
+    return sorted(folder.glob("*.parquet"))
+
+
+def snapshot(folder):
+    return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
+
+
+def assert_resumes(folder, deals_left):
+    player, expected = FirstLegal(), run(None)
+    report = run(folder, player)
+    assert player.played == deals_left
+    assert report.table == expected.table == fc.Report.load(folder).table
+    assert str(report) == str(expected) == str(fc.Report.load(folder))
+    assert pq.read_table(folder) == expected.table
+
+
+def test_a_finished_run_is_not_played_again(tmp_path):
+    folder = tmp_path / "runs" / "a [1]"
+    run(str(folder))
+    before = snapshot(folder)
+    assert len(parts(folder)) == 10
+    assert (
+        run(folder, FirstLegal(limit=0), seeds=list(range(100)), threads=1).table == run(None).table
+    )
+    assert snapshot(folder) == before
+
+
+@pytest.mark.parametrize("error", [RuntimeError, KeyboardInterrupt])
+@pytest.mark.parametrize("threads", [0, 1])
+def test_a_stopped_run_keeps_its_parts_and_resumes_in_other_chunks(
+    error, threads, tmp_path, monkeypatch
+):
+    with ThreadPoolExecutor(1) as executor, pytest.raises(error):
+        run(tmp_path, FirstLegal(30, error), executor=executor if threads else None)
+    with pytest.raises(ValueError, match="unfinished, with 30 of 100"):
+        fc.Report.load(tmp_path)
+    monkeypatch.setattr(chunks, "chunk_size", lambda *_, **__: 23)
+    assert_resumes(tmp_path, 70)
+
+
+def flip_a_data_byte(content):
+    return content[:100] + bytes([content[100] ^ 1]) + content[101:]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda c: b"", lambda c: c[:-1], lambda c: c[: len(c) // 2], flip_a_data_byte]
+)
+def test_a_damaged_part_is_redone(damage, tmp_path):
+    run(tmp_path)
+    part = parts(tmp_path)[3]
+    part.write_bytes(damage(part.read_bytes()))
+    with pytest.raises(ValueError, match=f"{part.name} is damaged"):
+        fc.Report.load(tmp_path)
+    assert_resumes(tmp_path, 10)
+
+
+def test_missing_and_overlapping_parts_leave_no_deal_lost_or_doubled(tmp_path, monkeypatch):
+    ours, twin = tmp_path / "ours", tmp_path / "twin"
+    run(ours)
+    monkeypatch.setattr(chunks, "chunk_size", lambda *_, **__: 25)
+    run(twin)
+    shutil.copy(parts(twin)[1], ours)
+    parts(ours)[0].unlink()
+    assert_resumes(ours, 10)
+
+
+def test_a_full_disk_loses_no_finished_part(tmp_path, monkeypatch):
+    def fsync(descriptor):
+        if len(parts(tmp_path)) == 4:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        with pytest.raises(OSError, match="finished parts are kept") as error:
+            run(tmp_path)
+    assert error.value.errno == errno.ENOSPC
+    assert len(list(tmp_path.iterdir())) == 4 + 2  # with the record and the lock
+    assert_resumes(tmp_path, 60)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"agent": fc.Heuristic({"blockers": 2})},
+        {"agent": fc.Policy("random"), "search": None},
+        {"seeds": range(21)},
+        {"seeds": range(1, 21)},
+        {"seeds": range(19, -1, -1)},
+        {"seeds": None, "deals": range(1, 21)},
+        {"rules": fc.Rules(cells=3)},
+        {"search": "best-first"},
+        {"max_nodes": 51},
+        {"beam_width": 3},
+        {"autoplay": "off"},
+        {"name": "other"},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_a_folder_of_a_different_run_is_refused_and_untouched(change, tmp_path):
+    first = {"agent": fc.Heuristic({"blockers": 1}), "seeds": range(20), "out": tmp_path}
+    first |= {"search": "beam", "beam_width": 2, "max_nodes": 50}
+    fc.evaluate(**first)
+    before = snapshot(tmp_path)
+    with pytest.raises(ValueError, match="different run"):
+        fc.evaluate(**first | change)
+    assert snapshot(tmp_path) == before
+
+
+def test_what_is_not_this_runs_is_refused_and_untouched(tmp_path):
+    ours, theirs = tmp_path / "ours", tmp_path / "theirs"
+    run(ours)
+    run(theirs, name="another")
+    shutil.copy(parts(theirs)[5], ours)
+    (theirs / "_run.json").unlink()
+    before = snapshot(ours), snapshot(theirs)
+    for out, cause in [(ours, "not that part"), (theirs, "no _run.json"), (parts(ours)[0], "file")]:
+        with pytest.raises(ValueError, match=cause):
+            run(out)
+    assert (snapshot(ours), snapshot(theirs)) == before
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda text: text[:50], "damaged"),
+        (lambda text: "[]", "damaged"),
+        (lambda text: text.replace('"count"', '"cuont"'), "damaged"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "upgrade"),
+    ],
+)
+def test_an_unreadable_record_is_refused(edit, cause, tmp_path):
+    run(tmp_path)
+    record = tmp_path / "_run.json"
+    record.write_text(edit(record.read_text()))
+    for call in (run, fc.Report.load):
+        with pytest.raises(ValueError, match=cause):
+            call(tmp_path)
+
+
+def test_another_release_reads_a_run_but_does_not_add_to_it(tmp_path, monkeypatch):
+    run(tmp_path)
+    monkeypatch.setattr(fc._core, "__version__", "99.0")
+    assert fc.Report.load(tmp_path).settings["version"] == fc.__version__
+    with pytest.raises(ValueError, match="version is"):
+        run(tmp_path)
+
+
+def test_the_stored_sample_opens():
+    assert json.loads((SAMPLE / "_run.json").read_text())["format_version"] == 1
+    report = fc.Report.load(SAMPLE)
+    assert report.table["deal"].to_pylist() == list(range(11980, 11986))
+    assert report.counts == {"solved": 5, "unsolvable": 1, "stuck": 0, "unknown": 0}
+    assert "5 of 6 deals" in str(report)
+    again = fc.evaluate(fc.Heuristic("tuned"), deals=range(11980, 11986), max_nodes=1)
+    assert fc.compare(report, again).only_first == 5
+
+
+def test_a_folder_takes_one_run_at_a_time(tmp_path):
+    with pytest.raises(ValueError, match="in use"):
+        run(tmp_path, lambda observations, masks: run(tmp_path))
+    assert_resumes(tmp_path, 100)
+
+
+def test_a_report_outlives_a_change_of_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    report = run("relative")
+    monkeypatch.chdir(tmp_path.parent)
+    assert len(report.table) == 100
+
+
+def start_run(folder, arguments):
+    code = f"import sys, time, freecell as fc; fc.evaluate({arguments}, out=sys.argv[1])"
+    return subprocess.Popen([sys.executable, "-c", code, folder], stderr=subprocess.PIPE, text=True)
+
+
+def wait_until(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stderr.read()
+        time.sleep(0.002)
+
+
+def test_a_killed_run_resumes(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    options = {"seeds": range(30_000), "max_steps": 1, "name": "first legal"}
+    # The last chunk is smaller, and never finishes in the process that is to be killed.
+    act = "lambda _, masks: masks.argmax(axis=1) if len(masks) == 4096 else time.sleep(600)"
+    arguments = f"fc.Policy({act}, observation='cards'), **{options}"
+    with start_run(tmp_path, arguments) as process:
+        wait_until(lambda: len(parts(tmp_path)) >= 2, process)
+        process.kill()
+    kept, player = len(pq.read_table(tmp_path)), FirstLegal()
+    policy = fc.Policy(player, observation="cards")
+    resumed = fc.evaluate(policy, out=tmp_path, **options)
+    assert player.played == 30_000 - kept
+    assert resumed.table == pq.read_table(tmp_path) == fc.evaluate(policy, **options).table
+
+
+def test_ctrl_c_stops_a_native_search_and_frees_its_folder(tmp_path):
+    # Searching for the worst position first would take hours.
+    options = {"agent": fc.Heuristic({"cards_left": -1}), "seeds": range(10**9), "max_nodes": 10**5}
+    arguments = "fc.Heuristic({'cards_left': -1}), seeds=range(10**9), max_nodes=10**5"
+    with start_run(tmp_path, arguments) as process:
+        try:
+            wait_until((tmp_path / "_run.json").exists, process)
+            with pytest.raises(ValueError, match="in use"):
+                fc.evaluate(**options, out=tmp_path)
+            time.sleep(0.1)
+            process.send_signal(signal.SIGINT)
+            assert "KeyboardInterrupt" in process.communicate(timeout=20)[1]
+        finally:
+            process.kill()
