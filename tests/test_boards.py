@@ -85,7 +85,9 @@ SAVED = {
     "indented": lambda text: "\n" + each_line(text, "    {1}") + "    ",
     "double spaced": lambda text: text.replace("\n", "\n\n"),
     "comments": lambda text: "# from a friend\n" + each_line(text, "{1} # line {0}"),
-    "titles": lambda text: "FreeCell\nFreeCell: game 617\nSaved as a draft\n617\n=====\n" + text,
+    "titles": lambda text: (
+        "FreeCell Pro #617\nFreeCell: game 617\nSaved as a draft\n617\n=====\n" + text
+    ),
     "footer": lambda text: text + "\nPosted on 3 May\n",
     "semicolons": lambda text: "sep=;\n" + text.replace(" ", ";") + ";;;;\n",
     "tabs": lambda text: text.replace(" ", "\t"),
@@ -262,6 +264,11 @@ def test_fresh_deals_under_every_size_by_columns_and_by_rows():
         assert read(" ".join(header_of(board)) + "\n" + aligned(rows, "<3"), rules) == board
         if list(map(len, rows)) != list(map(len, columns)):
             assert read(aligned(rows, "<3"), rules) == board
+
+
+@pytest.mark.parametrize("separator", [" ", ","])
+def test_the_columns_of_a_fresh_deal_are_columns_even_under_a_header(separator):
+    assert read(("1 2 3 4 5 6 7 8\n" + FRESH).replace(" ", separator)) == read(FRESH)
 
 
 def test_a_gap_in_the_last_row_is_not_a_fresh_deal():

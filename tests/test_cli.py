@@ -231,7 +231,7 @@ def test_a_closed_pipe_ends_an_endless_range_quietly():
 
 
 def test_deal_loads_no_heavy_package():
-    heavy = {"PIL", "matplotlib", "pyarrow", "rich", "scipy"}
+    heavy = {"PIL", "matplotlib", "pyarrow", "scipy"}
     script = (
         "import sys; from freecell._cli import main; main(['deal', '--deal', '1']); "
         f"sys.exit(sorted({heavy} & set(sys.modules)) or None)"

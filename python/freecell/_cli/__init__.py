@@ -48,11 +48,13 @@ def _top(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command and returns its exit code."""
+    if sys.stdout is None:
+        return _complain("standard output is closed", ExitCode.FAILED)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         code = _run(list(sys.argv[1:] if arguments is None else arguments))
-        print(end="", flush=True)
+        sys.stdout.flush()
     except BrokenPipeError:
         _discard_output()
         return ExitCode.CLOSED_PIPE

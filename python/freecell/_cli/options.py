@@ -19,11 +19,11 @@ class Autoplay(str, Enum):
 
 
 Board = Annotated[
-    str | None, typer.Argument(metavar="[BOARD]", help="A board file, or - for standard input.")
+    str | None, typer.Argument(metavar="BOARD", help="A board file, or - for standard input.")
 ]
 Boards = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[BOARD]...", help="Board files, or - for standard input."),
+    typer.Argument(metavar="BOARD", help="Board files, or - for standard input."),
 ]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The deal that this seed shuffles.")]
 Deal = Annotated[

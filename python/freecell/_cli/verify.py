@@ -16,8 +16,8 @@ def verify(
     files: Annotated[
         list[str],
         typer.Argument(
-            metavar="[BOARD] SOLUTION",
-            help="The solution's file, after the board's if there is one; - is standard input.",
+            metavar="FILE",
+            help="A solution, after its board if no option names one; - is standard input.",
         ),
     ],
     seed: options.Seed = None,

@@ -3,12 +3,10 @@
 use super::BoardError;
 use super::grid::{Placement, shows_gaps};
 use super::sheet::{CardLine, Sheet};
+use crate::notation::words::Word;
 use crate::{Card, InvalidBoard, Rules};
 
 type Columns = Vec<Vec<Card>>;
-
-const HOW_TO_MARK: &str =
-    "start each column with \":\", or put the column numbers 1 2 3 ... above the rows";
 
 pub fn columns(sheet: &Sheet, rules: Rules) -> Result<Columns, BoardError> {
     let count = usize::from(rules.columns());
@@ -22,11 +20,7 @@ pub fn columns(sheet: &Sheet, rules: Rules) -> Result<Columns, BoardError> {
     match &sheet.header {
         None if shape.is_dealt_columns() || !shape.could_be_rows() => by_columns(sheet, &shape),
         None => unmarked(sheet, &shape),
-        Some(header) => match Placement::find(&sheet.lines, Some(header), count) {
-            Some(placement) => Ok(placement.columns(&sheet.lines, count)?),
-            None if shape.is_dealt_rows() => Ok(dealt_across(sheet, count)),
-            None => Err(unaligned(sheet, count)),
-        },
+        Some(header) => under_header(sheet, header, &shape),
     }
 }
 
@@ -79,14 +73,34 @@ impl Shape {
     }
 }
 
+fn in_doubt() -> BoardError {
+    let advice = "start each column with \":\", or put the column numbers 1 2 3 ... above the rows";
+    BoardError::Ambiguous(format!(
+        "the lines are ambiguous, as they could be columns or rows: {advice}"
+    ))
+}
+
+fn under_header(sheet: &Sheet, header: &[Word], shape: &Shape) -> Result<Columns, BoardError> {
+    let (lines, count) = (&sheet.lines, shape.columns);
+    let placement = Placement::find(lines, Some(header), count);
+    // A spreadsheet may number the places in a deal's columns just as it would number columns.
+    let is_numbered_deal = shape.is_dealt_columns() && !shape.is_dealt_rows();
+    match placement {
+        Some(placement) => {
+            let columns = placement.columns(lines, count)?;
+            let is_columns =
+                is_numbered_deal && !placement.has_gap(lines) && !shape.could_arise(&columns);
+            if is_columns { by_columns(sheet, shape) } else { Ok(columns) }
+        }
+        None if shape.is_dealt_rows() => Ok(dealt_across(sheet, count)),
+        None if is_numbered_deal => by_columns(sheet, shape),
+        None => Err(unaligned(sheet, count)),
+    }
+}
+
 /// Lines that have the shape of rows, with nothing to say that they are.
 fn unmarked(sheet: &Sheet, shape: &Shape) -> Result<Columns, BoardError> {
     let lines = &sheet.lines;
-    let in_doubt = || {
-        BoardError::Ambiguous(format!(
-            "the lines are ambiguous, as they could be columns or rows: {HOW_TO_MARK}"
-        ))
-    };
     let as_columns = by_columns(sheet, shape);
     let as_rows = Placement::find(lines, None, shape.columns)
         .filter(|placement| placement.has_gap(lines))

@@ -139,14 +139,15 @@ impl Sheet {
             [label, rest @ ..] => (label, label, rest),
             [] => return Ok(false),
         };
-        let is_value = |word: &Word| is_gap(word) || read_foundation(&word.text).is_some();
-        // "FreeCell", "FreeCell: game 617" and "FreeCell - game 617" are titles.
-        let is_title = match rest {
-            [] => last.text != ":",
-            _ => rest.iter().any(|word| !is_value(word) && word.text.len() > 3 || is_digits(word)),
+        let names_card = |word: &Word| word.text.len() > 1 && read_foundation(&word.text).is_some();
+        let is_prose = |word: &Word| !is_gap(word) && (word.text.len() > 3 || is_digits(word));
+        // "FreeCell", "FreeCell Pro" and "FreeCell: game 617" are titles.
+        let is_label = if last.text == ":" {
+            rest.iter().any(names_card) || !rest.iter().any(is_prose)
+        } else {
+            rest.iter().find(|word| !is_gap(word)).is_some_and(names_card)
         };
-        let names_card = |word: &Word| !is_gap(word) && is_value(word) && word.text.len() > 1;
-        if is_title && !(last.text == ":" && rest.iter().any(names_card)) {
+        if !is_label {
             return Ok(false);
         }
         if label.is_one_of(CELL_LABELS) {
