@@ -50,7 +50,11 @@ def test_it_solves_our_midgame_boards():
         game = fc.Game(seed=seed)
         actions = fc.solve(game).actions
         game = replayed(game, actions[: rng.randrange(len(actions))])
-        assert_its_solution_wins(game, fc_solve(game, "-m", "-snx", "-l", "lg"))
+        output = fc_solve(game, "-m", "-snx", "-l", "lg")
+        if "could not solve" in output:
+            # Its quick searches can miss a win. One that tries every single-card move cannot.
+            output = fc_solve(game, "-m", "-snx", "--method", "a-star", "-to", "01ABCDE")
+        assert_its_solution_wins(game, output)
 
 
 @pytest.mark.parametrize("rules", [fc.Rules(8, 10), fc.Rules(8, 6), fc.Rules(1, 10)], ids=repr)
