@@ -1,0 +1,96 @@
+"""The relabellings of suits that leave the game unchanged."""
+
+import functools
+import itertools
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from freecell._core import CARD_FEATURES
+from freecell._options import NUM_ACTIONS
+
+_CARDS = 52
+_SWAPPED_TARGETS = np.array([0, 1, 2, 4, 3])
+_SWAPPED_FEATURES = [
+    CARD_FEATURES.index(name.replace(*(("_cd_", "_hs_") if "_cd_" in name else ("_hs_", "_cd_"))))
+    for name in CARD_FEATURES
+]
+_GRID_SHAPE = (27, 10)
+_GRID_FOUNDATIONS = 1
+_NOT_CARDS = np.array([52, 53])
+
+
+@dataclass(frozen=True)
+class SuitSymmetry:
+    """One relabelling of the suits. Its arrays are read-only.
+
+    Attributes:
+        suits: Suit `s` becomes `suits[s]`.
+        cards: Card `c` becomes `cards[c]`.
+        actions: Action `a` becomes `actions[a]`.
+    """
+
+    suits: tuple[int, ...]
+    cards: NDArray[np.int64] = field(repr=False, compare=False)
+    actions: NDArray[np.int64] = field(repr=False, compare=False)
+
+    def mask(self, masks: ArrayLike) -> NDArray[Any]:
+        """An action mask, or anything else whose last axis is the actions, after relabelling."""
+        masks = np.asarray(masks)
+        if masks.shape[-1:] != (NUM_ACTIONS,):
+            raise ValueError(f"masks must have shape (..., {NUM_ACTIONS}), not {masks.shape}")
+        return masks.take(np.argsort(self.actions), axis=-1)
+
+    def observation(self, observations: ArrayLike) -> NDArray[Any]:
+        """An observation of any kind, or a batch of them, after relabelling."""
+        given = np.asarray(observations)
+        shape = given.shape[-2:]
+        if shape == (_CARDS, len(CARD_FEATURES)):
+            features = given.copy()
+            # The two parents trade places exactly where the two targets do.
+            swapped = np.flatnonzero(self.actions[3 * _CARDS : 4 * _CARDS] >= 4 * _CARDS)
+            features[..., swapped, :] = given[..., swapped, :][..., _SWAPPED_FEATURES]
+            return features.take(np.argsort(self.cards), axis=-2)
+        if shape == (_CARDS, 2):
+            cards = given.take(np.argsort(self.cards), axis=-2)
+            cards[..., 1] = self._renamed(cards[..., 1])
+            return cards
+        if shape == _GRID_SHAPE:
+            grid = self._renamed(given)
+            grid[..., _GRID_FOUNDATIONS, :4] = grid[..., _GRID_FOUNDATIONS, np.argsort(self.suits)]
+            return grid
+        raise ValueError(
+            f"observations must have shape (..., {_CARDS}, {len(CARD_FEATURES)}), "
+            f"(..., {_CARDS}, 2) or (..., {_GRID_SHAPE[0]}, {_GRID_SHAPE[1]}), not {given.shape}"
+        )
+
+    def _renamed(self, codes: NDArray[Any]) -> NDArray[Any]:
+        names = np.concatenate([self.cards, _NOT_CARDS]).astype(codes.dtype)
+        if not np.isin(codes, names).all():
+            raise ValueError(f"observations must hold card codes from 0 to {len(names) - 1}")
+        return names.take(codes.astype(np.intp))
+
+
+@functools.cache
+def suit_symmetries() -> tuple[SuitSymmetry, ...]:
+    """The eight relabellings of suits under which play is the same, the identity first.
+
+    They exchange the black suits, the red suits, the two colours, or several of these.
+    """
+    # The two suits of a colour, C and S or D and H, have numbers that sum to 3.
+    orders = (suits for suits in itertools.permutations(range(4)) if suits[0] + suits[3] == 3)
+    return tuple(map(_symmetry, orders))
+
+
+def _symmetry(suits: tuple[int, ...]) -> SuitSymmetry:
+    ranks, old_suits = np.divmod(np.arange(_CARDS, dtype=np.int64), 4)
+    cards = 4 * ranks + np.take(suits, old_suits)
+    # Target 3 names the parent of suit C or D. If that becomes H or S, targets 3 and 4 swap.
+    parent_suits = np.array([1, 0, 0, 1])[old_suits]
+    swaps = np.take(suits, parent_suits) >= 2
+    targets = np.where(swaps, _SWAPPED_TARGETS[:, None], np.arange(5)[:, None])
+    actions = (_CARDS * targets + cards).ravel()
+    cards.flags.writeable = actions.flags.writeable = False
+    return SuitSymmetry(suits, cards, actions)
