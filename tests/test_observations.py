@@ -121,7 +121,7 @@ def slow_features(board, card):
     found |= {
         "covering": twelfths(len(column) - 1 - height),
         "height": min(height + 1, 20) / 20,
-        "bottom": height == 0,
+        "column": (index + 1) / 10,
         "movable": lifted is not None and len(lifted[0]) <= board.capacity(),
         "blocks_lower_rank": any(rank(c) < rank(card) for c in beneath),
         "blocks_own_suit": any(c < card and suit(c) == suit(card) for c in beneath),

@@ -42,7 +42,7 @@ fields! {
     EXPOSED "exposed": 2, 1;
     COVERING "covering": 8, 12;
     HEIGHT "height": 16, 20;
-    BOTTOM "bottom": 3, 1;
+    COLUMN "column": 12, 10;
     MOVABLE "movable": 4, 1;
     RANK "rank": 24, 12;
     // Word 1: the card among the others.
@@ -134,7 +134,7 @@ fn with_flags<const N: usize>(
 #[inline(always)]
 pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::COUNT * 32]) {
     let (bits, rules) = (position.bits(), position.rules());
-    let levels = padded(position.levels(), 0);
+    let (piles, levels) = (padded(position.piles(), 0), padded(position.levels(), 0));
     let foundations = position.foundations();
     let foundations: PerCard<u8> =
         *[foundations; 16].as_flattened().first_chunk().expect("64 bytes");
@@ -161,7 +161,6 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
             (IN_CELL, bits.in_cell),
             (IS_HOME, bits.home),
             (EXPOSED, bits.exposed),
-            (BOTTOM, bits.bottom),
             (MOVABLE, bits.movable(rules).onto_card),
         ],
     );
@@ -174,11 +173,13 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
         | CARDS_HOME.pack(position.home().len());
     let (mut own, mut among, mut as_parent) = ([0; 64], [0; 64], [0; 64]);
     for card in 0..64 {
-        let height = (u32::from(levels[card]) + 1) * (of_column[card] & 1);
+        let if_in_column = (of_column[card] & LOW_IN_COLUMN.mask()).wrapping_neg();
+        let height = (u32::from(levels[card]) + 1) & if_in_column;
         let covering = (of_column[card] >> 24).wrapping_sub(height);
         own[card] = u32::from(own_flags[card])
             | COVERING.pack(covering)
             | HEIGHT.pack(height)
+            | (COLUMN.pack(piles[card] + 1) & if_in_column)
             | RANK.pack(RANKS[card]);
         among[card] = u32::from(relations[card] | blocks[card]) | shared;
         as_parent[card] = of_column[card] & 0xffff | LOW_COVERING.pack(covering);
