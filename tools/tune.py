@@ -19,6 +19,7 @@ from freecell import _core
 
 TABLE = Path(__file__).resolve().parents[1] / "src/search/tuned_weights.txt"
 FAST = ["first", "second", "third"]
+NAMES = [*fc.BOARD_FEATURES, "step_cost"]
 FIRST_SEED = 2**40  # far from TEST_SEEDS
 MAX_NODES = 300
 LOST_NODES = 500
@@ -45,7 +46,7 @@ def search(
     weights: Weights, seeds: NDArray[Any], max_nodes: int = MAX_NODES, beam_width: int = 0
 ) -> dict[str, NDArray[Any]]:
     results = _core.search_deals(
-        weights,
+        {name: weights[name] for name in fc.BOARD_FEATURES},
         _core.Deals(seeds=seeds),
         search="beam" if beam_width else "best-first",
         max_nodes=max_nodes,
@@ -53,7 +54,8 @@ def search(
         autoplay="safe",
         max_steps=1,
         threads=1,
-        free_home_moves=True,
+        step_cost=weights["step_cost"],
+        solver_shortcuts=max_nodes != STEADY_NODES,
     )
     return {**results, "lost": results["status"] != _core.STATUSES.index("solved")}
 
@@ -77,7 +79,7 @@ def feature_scales() -> NDArray[np.float64]:
         changes.append(children.features() - positions.features()[parents])
         positions = children[random.choice(len(children), 300)]
     scales: NDArray[np.float64] = np.concatenate(changes).std(axis=0, dtype=np.float64)
-    return np.maximum(scales, 0.5)
+    return np.append(np.maximum(scales, 0.5), 2.0)  # the last is for the step cost
 
 
 def main() -> None:
@@ -96,7 +98,8 @@ def main() -> None:
     print(f"{len(pool):,} training deals")
 
     def named(scaled: NDArray[np.float64]) -> Weights:
-        return dict(zip(fc.BOARD_FEATURES, (scaled / scales).tolist(), strict=True))
+        weights = dict(zip(NAMES, (scaled / scales).tolist(), strict=True))
+        return {**weights, "step_cost": abs(weights["step_cost"])}
 
     def cost(scaled: NDArray[np.float64], seeds: NDArray[np.int64]) -> float:
         if options.column == "short":
@@ -112,7 +115,7 @@ def main() -> None:
         return scaled * float(np.sqrt(len(scaled) / (scaled @ scaled)))
 
     start = table[options.start or options.column]
-    scaled = normalised(np.array([start[name] for name in fc.BOARD_FEATURES]) * scales)
+    scaled = normalised(np.array([start[name] for name in NAMES]) * scales)
     strategy = cma.CMAEvolutionStrategy(
         scaled, options.step, {"popsize": 24, "seed": 1, "verbose": -9}
     )

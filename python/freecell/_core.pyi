@@ -269,7 +269,8 @@ def search_deals(
     autoplay: _Autoplay,
     max_steps: SupportsIndex,
     threads: SupportsIndex | None,
-    free_home_moves: bool = False,
+    step_cost: float = 0.0,
+    solver_shortcuts: bool = False,
 ) -> _Records: ...
 def read_solution(
     game: Game, text: str | bytes, dialect: _Dialect | None = None

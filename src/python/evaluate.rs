@@ -24,24 +24,30 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search_deals, module)?)
 }
 
-fn heuristic(weights: &Bound<PyDict>) -> PyResult<Heuristic> {
+fn heuristic(weights: &Bound<PyDict>, step_cost: f64) -> PyResult<Heuristic> {
     let weighted = |(name, weight): (Bound<PyAny>, Bound<PyAny>)| -> PyResult<(Feature, f64)> {
         let feature = positions::feature(&name)?;
         Ok((feature, number(&format!("the weight of {:?}", feature.name()), &weight)?))
     };
-    Ok(Heuristic::new(weights.copy()?.iter().map(weighted).collect::<PyResult<Vec<_>>>()?)?)
+    Ok(Heuristic::new(
+        weights.copy()?.iter().map(weighted).collect::<PyResult<Vec<_>>>()?,
+        step_cost,
+    )?)
 }
 
 #[pyfunction]
 fn check_weights(weights: &Bound<PyDict>) -> PyResult<()> {
-    heuristic(weights).map(drop)
+    heuristic(weights, 0.0).map(drop)
 }
 
+/// The weights of a built-in heuristic, with its `"step_cost"`.
 #[pyfunction]
 fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
     let known = choice("a built-in heuristic", name, &Heuristic::BUILTIN.map(|name| (name, name)))?;
     let weights = PyDict::new(name.py());
-    for (feature, weight) in Heuristic::builtin_weights(known).unwrap_or_default() {
+    let (weighted, step_cost) = Heuristic::builtin_weights(known).unwrap_or_default();
+    weights.set_item("step_cost", step_cost)?;
+    for (feature, weight) in weighted {
         weights.set_item(feature.name(), weight)?;
     }
     Ok(weights)
@@ -49,7 +55,7 @@ fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>
 
 /// Search each deal under a dict of weights, or a callable from `Positions` to float32 scores.
 #[pyfunction]
-#[pyo3(signature = (scorer, deals, *, search, max_nodes, beam_width, autoplay, max_steps, threads, free_home_moves=false))]
+#[pyo3(signature = (scorer, deals, *, search, max_nodes, beam_width, autoplay, max_steps, threads, step_cost=0.0, solver_shortcuts=false))]
 #[expect(clippy::too_many_arguments)]
 fn search_deals<'py>(
     scorer: &Bound<'py, PyAny>,
@@ -60,10 +66,10 @@ fn search_deals<'py>(
     autoplay: &Bound<PyAny>,
     max_steps: &Bound<PyAny>,
     threads: Argument,
-    free_home_moves: bool,
+    step_cost: f64,
+    solver_shortcuts: bool,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let beam =
-        Method::Beam { width: integer(Mode::BEAM_WIDTH, beam_width)? as usize, free_home_moves };
+    let beam = Method::Beam { width: integer(Mode::BEAM_WIDTH, beam_width)? as usize };
     let method = choice(
         "search",
         search,
@@ -71,11 +77,18 @@ fn search_deals<'py>(
     )?;
     let (max_nodes, max_steps) = (integer(MAX_NODES, max_nodes)?, integer(MAX_STEPS, max_steps)?);
     let max_nodes = if method == Method::Greedy { max_steps } else { max_nodes };
-    let options = SearchOptions { method, autoplay: arguments::autoplay(autoplay)?, max_nodes };
+    let options = SearchOptions {
+        method,
+        autoplay: arguments::autoplay(autoplay)?,
+        max_nodes,
+        solver_shortcuts,
+    };
     let threads = arguments::threads(threads)?;
     let records = match scorer.cast::<PyDict>() {
-        Ok(weights) => natively(scorer.py(), &heuristic(weights)?, deals, options, threads)?,
-        Err(_) => in_batches(scorer, deals, options)?,
+        Ok(weights) => {
+            natively(scorer.py(), &heuristic(weights, step_cost)?, deals, options, threads)?
+        }
+        Err(_) => in_batches(scorer, deals, options, step_cost as f32)?,
     };
     arrays::records(scorer.py(), &records)
 }
@@ -105,6 +118,7 @@ fn in_batches(
     scorer: &Bound<PyAny>,
     deals: &PyDeals,
     options: SearchOptions,
+    step_cost: f32,
 ) -> PyResult<Vec<Record>> {
     let py = scorer.py();
     let mut searches = Batched::new(deals.iter().map(|(position, _)| position), options);
@@ -120,7 +134,7 @@ fn in_batches(
         if scores.as_slice()?.len() != count {
             return Err(PyValueError::new_err(format!("the heuristic must give {count} scores")));
         }
-        searches.supply(scores.as_slice()?);
+        searches.supply(scores.as_slice()?, step_cost);
         py.check_signals()?;
         (positions, features) =
             (Vec::with_capacity(count + count / 4), Vec::with_capacity(count + count / 4));

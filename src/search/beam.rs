@@ -170,6 +170,7 @@ impl<T: Copy + Default> Search<T> for Beam<T> {
             nodes: &self.level.nodes,
             edges: &mut self.edges,
             skip_home: self.free_home_moves,
+            counts_steps: false,
         }
     }
 

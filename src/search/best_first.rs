@@ -142,6 +142,7 @@ impl<T: Copy + Default> Search<T> for BestFirst<T> {
             nodes: &self.nodes[self.nodes.len() - 1..],
             edges: &mut self.edges,
             skip_home: false,
+            counts_steps: true,
         }
     }
 

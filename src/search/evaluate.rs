@@ -3,8 +3,9 @@
 use super::beam::Beam;
 use super::best_first::BestFirst;
 use super::features::FeatureValues;
-use super::frontier::{Edge, Frontier, Search, Trail, run};
+use super::frontier::{Edge, Frontier, Search, Trail};
 use super::heuristic::Heuristic;
+use super::native::Native;
 use super::node::{Counting, Measure, Node};
 use crate::{Autoplay, Position, Record, Status};
 
@@ -19,8 +20,6 @@ pub enum Method {
     Beam {
         /// How many: within [`Mode::BEAM_WIDTH`](super::Mode::BEAM_WIDTH).
         width: usize,
-        /// Whether every move to a foundation is followed at once, unscored and at no depth.
-        free_home_moves: bool,
     },
 }
 
@@ -33,6 +32,9 @@ pub struct SearchOptions {
     pub autoplay: Autoplay,
     /// The most positions to expand for a deal. Running out of memory ends a search likewise.
     pub max_nodes: u64,
+    /// Whether to search as the solver does, for tuning it: a beam follows moves to the
+    /// foundations unscored, and native best-first search skips moves that look needless.
+    pub solver_shortcuts: bool,
 }
 
 enum AnySearch<T> {
@@ -41,13 +43,11 @@ enum AnySearch<T> {
 }
 
 impl<T: Copy + Default> AnySearch<T> {
-    fn new(method: Method) -> Self {
-        match method {
+    fn new(options: SearchOptions) -> Self {
+        match options.method {
             Method::BestFirst => Self::BestFirst(BestFirst::default()),
             Method::Greedy => Self::Beam(Beam::new(1, false)),
-            Method::Beam { width, free_home_moves } => {
-                Self::Beam(Beam::new(width, free_home_moves))
-            }
+            Method::Beam { width } => Self::Beam(Beam::new(width, options.solver_shortcuts)),
         }
     }
 }
@@ -92,13 +92,19 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     /// An evaluator with empty tables.
     pub fn new(heuristic: &'a Heuristic, options: SearchOptions) -> Self {
-        Self { heuristic, options, search: AnySearch::new(options.method) }
+        Self { heuristic, options, search: AnySearch::new(options) }
     }
 
     /// Searches from `position`, giving up once `stop` returns true.
     pub fn search(&mut self, position: &Position, stop: &mut dyn FnMut() -> bool) -> Record {
-        let SearchOptions { autoplay, max_nodes, .. } = self.options;
-        let status = on_either!(&mut self.search, search => run(search, self.heuristic, position, autoplay, max_nodes, stop));
+        let SearchOptions { autoplay, max_nodes, method, solver_shortcuts } = self.options;
+        let native = Native {
+            heuristic: self.heuristic,
+            autoplay,
+            hasty: solver_shortcuts && method == Method::BestFirst,
+        };
+        let status =
+            on_either!(&mut self.search, search => native.run(search, position, max_nodes, stop));
         self.search.trail().record(status)
     }
 }
@@ -166,9 +172,9 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
 
     fn start_next(&mut self, spare: Option<AnySearch<FeatureValues>>) -> bool {
         let Some(position) = self.deals.next() else { return false };
-        let SearchOptions { method, autoplay, max_nodes } = self.options;
+        let SearchOptions { autoplay, max_nodes, .. } = self.options;
         let (mut search, root) = (
-            spare.unwrap_or_else(|| AnySearch::new(method)),
+            spare.unwrap_or_else(|| AnySearch::new(self.options)),
             Node::root(&Counting, position, autoplay),
         );
         search.start(root, autoplay, max_nodes);
@@ -177,18 +183,20 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
         true
     }
 
-    /// Takes a score for each position of the last batch. Lower is better.
+    /// Takes a score for each position of the last batch. Lower is better. `step_cost` is as in
+    /// [`Heuristic::new`].
     ///
     /// # Panics
     /// If there are too few scores.
-    pub fn supply(&mut self, mut scores: &[f32]) {
+    pub fn supply(&mut self, mut scores: &[f32], step_cost: f32) {
         for ((_, search), &count) in self.active.iter_mut().zip(&self.awaiting) {
-            let edges = search.frontier().edges;
+            let Frontier { nodes, edges, counts_steps, .. } = search.frontier();
+            let cost = if counts_steps { step_cost * (nodes[0].steps + 1) as f32 } else { 0.0 };
             let first = edges.len() - count;
             let own = scores.split_off(..count).expect("a score for each position");
             for (edge, &score) in edges[first..].iter_mut().zip(own) {
                 if edge.score() != Edge::WIN {
-                    *edge = Edge::new(ordered(score), edge.parent(), edge.action());
+                    *edge = Edge::new(ordered(score + cost), edge.parent(), edge.action());
                 }
             }
         }

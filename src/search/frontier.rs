@@ -1,7 +1,6 @@
 //! What the searches share. Each is a machine that pauses whenever it needs moves scored, so the
 //! same search serves a native heuristic and one that is called on batches.
 
-use super::heuristic::Heuristic;
 use super::node::{Measure, Node};
 use crate::position::KeySet;
 use crate::{Action, ActionSet, Autoplay, Card, Position, Record, Status, Target};
@@ -33,6 +32,13 @@ impl Edge {
         (self.0 >> 32) as i32
     }
 
+    /// This edge with `cost` added to its score, unless it wins.
+    #[inline(always)]
+    pub fn dearer(self, cost: i32) -> Self {
+        let cost = if self.score() == Self::WIN { 0 } else { cost };
+        Self(self.0.saturating_add(i64::from(cost) << 32) >> 32 << 32 | i64::from(self.0 as u32))
+    }
+
     #[inline(always)]
     pub fn parent(self) -> usize {
         (self.0 as u32 >> 9) as usize
@@ -50,6 +56,8 @@ pub(super) struct Frontier<'a, T> {
     pub edges: &'a mut Vec<Edge>,
     /// Whether moves to the foundations need no score.
     pub skip_home: bool,
+    /// Whether scores include the cost of the steps so far. That matters only across depths.
+    pub counts_steps: bool,
 }
 
 impl<T> Frontier<'_, T> {
@@ -145,39 +153,4 @@ pub(super) fn path_to(links: &[(u32, Action)], mut index: u32) -> Vec<Action> {
     }
     path.reverse();
     path
-}
-
-/// Runs a search to its end under a native heuristic. It ends as unknown once `stop` says so.
-pub(super) fn run(
-    search: &mut impl Search<i32>,
-    heuristic: &Heuristic,
-    position: &Position,
-    autoplay: Autoplay,
-    max_nodes: u64,
-    stop: &mut dyn FnMut() -> bool,
-) -> Status {
-    crate::cpu::accelerated(
-        #[inline(always)]
-        || {
-            search.start(Node::root(heuristic, *position, autoplay), autoplay, max_nodes);
-            let mut next_poll = POLL_NODES;
-            loop {
-                if let Some(status) = search.advance(heuristic) {
-                    return status;
-                }
-                let frontier = search.frontier();
-                for (parent, node) in frontier.nodes.iter().enumerate() {
-                    let actions = frontier.actions(node);
-                    heuristic.score_children(node, parent, actions, autoplay, frontier.edges);
-                    next_poll -= 1;
-                    if next_poll == 0 {
-                        if stop() {
-                            return Status::Unknown;
-                        }
-                        next_poll = POLL_NODES;
-                    }
-                }
-            }
-        },
-    )
 }

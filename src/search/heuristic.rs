@@ -19,6 +19,8 @@ pub enum InvalidWeights {
     UnknownFeature { name: String, nearest: Feature },
     #[error("the weight of {:?} must be finite, not {weight}", feature.name())]
     NotFinite { feature: Feature, weight: f64 },
+    #[error("step_cost must be finite and at least 0, not {0}")]
+    StepCost(f64),
 }
 
 impl std::str::FromStr for Feature {
@@ -41,6 +43,7 @@ impl std::str::FromStr for Feature {
 #[derive(Clone, Debug)]
 pub struct Heuristic {
     weights: [i32; FEATURES],
+    step_cost: i32,
     /// For each card and support: what the pair gives, and what a blocker adds to that.
     pairs: Box<[[[i32; 2]; SUPPORTS]; Card::COUNT]>,
     /// For each number of free cells and empty columns: what that room gives, and the weight of
@@ -50,7 +53,16 @@ pub struct Heuristic {
 
 impl Heuristic {
     /// A heuristic with these weights. Other features weigh nothing.
-    pub fn new(weighted: impl IntoIterator<Item = (Feature, f64)>) -> Result<Self, InvalidWeights> {
+    ///
+    /// Best-first search adds `step_cost` to a score for each step that leads to the position,
+    /// which makes it back out of a long dead end sooner.
+    pub fn new(
+        weighted: impl IntoIterator<Item = (Feature, f64)>,
+        step_cost: f64,
+    ) -> Result<Self, InvalidWeights> {
+        if !(0.0..f64::INFINITY).contains(&step_cost) {
+            return Err(InvalidWeights::StepCost(step_cost));
+        }
         let mut exact = [0.0; FEATURES];
         for (feature, weight) in weighted {
             if !weight.is_finite() {
@@ -59,14 +71,15 @@ impl Heuristic {
             exact[feature as usize] = weight;
         }
         // Dividing by a power of two keeps ties between sums of round weights.
-        let largest =
-            exact.iter().fold(f64::MIN_POSITIVE, |largest, weight| largest.max(weight.abs()));
+        let largest = exact
+            .iter()
+            .fold(step_cost.max(f64::MIN_POSITIVE), |largest, weight| largest.max(weight.abs()));
         let unit = f64::from_bits(largest.to_bits() >> 52 << 52);
-        let weights = exact.map(|weight| (weight / unit * 2f64.powi(WEIGHT_BITS)).round() as i32);
-        Ok(Self::from_integers(weights))
+        let rounded = |weight: f64| (weight / unit * 2f64.powi(WEIGHT_BITS)).round() as i32;
+        Ok(Self::from_integers(exact.map(rounded), rounded(step_cost)))
     }
 
-    fn from_integers(weights: [i32; FEATURES]) -> Self {
+    fn from_integers(weights: [i32; FEATURES], step_cost: i32) -> Self {
         let weigh = |total: &mut i32, feature: Feature, value: i32| {
             *total = total.wrapping_add(weights[feature as usize].wrapping_mul(value))
         };
@@ -93,6 +106,7 @@ impl Heuristic {
         };
         Self {
             weights,
+            step_cost,
             pairs: Box::new(std::array::from_fn(|card| {
                 std::array::from_fn(|support| pair(card, support))
             })),
@@ -104,7 +118,16 @@ impl Heuristic {
 
     /// This heuristic with each weight multiplied by a factor from `factor`, at most 2.
     pub(super) fn scaled(&self, mut factor: impl FnMut() -> f64) -> Self {
-        Self::from_integers(self.weights.map(|weight| (f64::from(weight) * factor() / 2.0) as i32))
+        Self::from_integers(
+            self.weights.map(|weight| (f64::from(weight) * factor() / 2.0) as i32),
+            self.step_cost / 2,
+        )
+    }
+
+    /// What best-first search adds to the score of a position this many steps from the start.
+    #[inline(always)]
+    pub(super) fn cost_of(&self, steps: u32) -> i32 {
+        self.step_cost.saturating_mul(steps as i32)
     }
 
     #[inline(always)]
@@ -262,7 +285,7 @@ mod tests {
             weights in prop::array::uniform::<_, FEATURES>(-9.0..9.0),
             choices in prop::collection::vec(0..1000u32, 80),
         ) {
-            let heuristic = Heuristic::new(Feature::ALL.iter().copied().zip(weights)).unwrap();
+            let heuristic = Heuristic::new(Feature::ALL.iter().copied().zip(weights), 0.0).unwrap();
             let start = Position::from_seed(Rules::new(rules.0, rules.1, rules.2).unwrap(), seed);
             let mut node = Node::root(&heuristic, start, autoplay);
             let mut counted = Node::root(&Counting, start, autoplay);

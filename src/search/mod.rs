@@ -9,6 +9,7 @@ mod features;
 mod frontier;
 mod heuristic;
 mod hint;
+mod native;
 mod node;
 mod solver;
 

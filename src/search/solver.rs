@@ -7,8 +7,9 @@ use super::beam::Beam;
 use super::best_first::BestFirst;
 use super::builtin::Portfolio;
 use super::exhaustive::Exhaustive;
-use super::frontier::{Search, run};
+use super::frontier::Search;
 use super::heuristic::Heuristic;
+use super::native::Native;
 use crate::deal::random::{Purpose, Random};
 use crate::{Action, Autoplay, Limits, Position, Status};
 
@@ -171,15 +172,10 @@ impl Attempt<'_> {
         search: &mut impl Search<i32>,
         heuristic: &Heuristic,
         budget: u64,
+        hasty: bool,
     ) -> Verdict {
-        let status = run(
-            search,
-            heuristic,
-            &self.root,
-            self.autoplay,
-            budget.min(self.nodes_left),
-            self.stop,
-        );
+        let native = Native { heuristic, autoplay: self.autoplay, hasty };
+        let status = native.run(search, &self.root, budget.min(self.nodes_left), self.stop);
         self.nodes_left -= search.trail().nodes;
         verdict(status, || search.trail().path())
     }
@@ -192,7 +188,7 @@ impl Attempt<'_> {
             .min(Mode::BEAM_WIDTH.max as usize)
             .max(1) as u64;
         for (heuristic, budget) in tuned.iter().zip(OPENING_BUDGETS) {
-            self.search(best_first, heuristic, budget.min(largest_budget))?;
+            self.search(best_first, heuristic, budget.min(largest_budget), true)?;
         }
 
         let mut exhaustive = Exhaustive::new(self.root, self.autoplay, self.max_memory / 8 * 7);
@@ -205,9 +201,9 @@ impl Attempt<'_> {
             let nodes_before = self.nodes_left;
             let mut perturbed = || heuristic.scaled(|| 0.5 + random.below(1000) as f64 / 1000.0);
             let mut beam = Beam::new(width.min(widest) as usize, true);
-            self.search(&mut beam, &perturbed(), BEAM_DEPTH * width.min(widest))?;
+            self.search(&mut beam, &perturbed(), BEAM_DEPTH * width.min(widest), false)?;
             drop(beam);
-            self.search(best_first, &perturbed(), restart.min(largest_budget))?;
+            self.search(best_first, &perturbed(), restart.min(largest_budget), false)?;
 
             // The longer a deal resists, the likelier it is lost, and the more the proof gets.
             let share = (nodes_before - self.nodes_left + 1) * round.min(8);
@@ -227,7 +223,7 @@ impl Attempt<'_> {
         };
         let width = beam_width.min(self.max_memory / Beam::<i32>::BYTES_PER_WIDTH).max(1);
         let budget = (cost(&known) * (width + 4)) as u64;
-        match self.search(&mut Beam::new(width, true), &Portfolio::get().short, budget) {
+        match self.search(&mut Beam::new(width, true), &Portfolio::get().short, budget, false) {
             Break((Status::Solved, found)) if cost(&found) < cost(&known) => found,
             _ => known,
         }
