@@ -61,6 +61,8 @@ class Job:
         else:
             found["weights"] = self.agent.weights
             found["search"] = self.method
+            if self.method == "best-first":
+                found["step_cost"] = self.agent.step_cost
             counts = {
                 "best-first": ["max_nodes"],
                 "beam": ["max_nodes", "beam_width"],
@@ -95,6 +97,7 @@ class Job:
             autoplay=self.autoplay,
             max_steps=self.max_steps,
             threads=self.threads,
+            step_cost=heuristic.step_cost,
         )
 
     def _playout(self, policy: Policy, deals: _core.Deals) -> _core.Playout:
