@@ -1,0 +1,55 @@
+"""Train one network on ever larger games, moving on whenever it wins enough of them.
+
+Observations and actions have the same shapes under every `Rules`, so only the envs change.
+The network and the PPO are those of train_ppo.py.
+
+    python examples/train_curriculum.py
+"""
+
+import argparse
+
+import numpy as np
+import torch
+from train_ppo import ENVS, HORIZON, Agent, Trainer, as_policy
+
+import freecell as fc
+
+STAGES = [
+    fc.Rules(cells=2, columns=5, ranks=5),
+    fc.Rules(cells=3, columns=6, ranks=8),
+    fc.Rules(cells=4, columns=7, ranks=11),
+    fc.Rules(),
+]
+VALIDATION_SEEDS = range(5 * 10**8, 5 * 10**8 + 1000)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--steps", type=int, default=2_000_000)
+    parser.add_argument("--promote-at", type=float, default=0.6, help="the win rate to move on at")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--threads", type=int, default=2)
+    args = parser.parse_args()
+
+    torch.set_num_threads(args.threads)
+    torch.manual_seed(args.seed)
+    rng = np.random.default_rng(np.random.SeedSequence(args.seed))
+    agent, stage = Agent(), 0
+    trainer = Trainer(agent, STAGES[stage], rng)
+    wins: list[bool] = []
+    for steps in range(0, args.steps, ENVS * HORIZON):
+        wins = (wins + trainer.iterate(pace=1 - steps / args.steps))[-ENVS:]
+        if stage + 1 < len(STAGES) and sum(wins) >= args.promote_at * ENVS:
+            stage, wins = stage + 1, []
+            trainer = Trainer(agent, STAGES[stage], rng)
+            print(f"After {steps + ENVS * HORIZON:,} steps, on to {STAGES[stage]}")
+
+    for rules in STAGES:
+        report = fc.evaluate(as_policy(agent), seeds=VALIDATION_SEEDS, rules=rules)
+        print(f"{rules}: {report.win_rate:.1%} won")
+
+
+if __name__ == "__main__":
+    main()
