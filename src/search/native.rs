@@ -3,6 +3,7 @@
 use super::frontier::{POLL_NODES, Search};
 use super::heuristic::Heuristic;
 use super::node::Node;
+use crate::position::Bitboards;
 use crate::{ActionSet, Autoplay, CardSet, Position, Status, Target};
 
 /// A heuristic, and how to use it.
@@ -10,16 +11,21 @@ use crate::{ActionSet, Autoplay, CardSet, Position, Status, Target};
 pub(super) struct Native<'a> {
     pub heuristic: &'a Heuristic,
     pub autoplay: Autoplay,
-    /// Whether to leave out the moves to cells and empty columns, which are most of all moves,
-    /// wherever another move reaches the best score yet. Such a search proves nothing.
+    /// Whether to prune the moves to cells and empty columns, which are most of all moves, and to
+    /// leave them out wherever another move reaches the best score yet. This proves nothing.
     pub hasty: bool,
 }
 
-/// The actions that go home or onto a card, and those that take up a cell or a column.
+/// The actions that go home or onto a card, and the promising ones that take up a cell or a column.
 #[inline(always)]
-fn split(actions: ActionSet) -> [ActionSet; 2] {
+fn split(actions: ActionSet, bits: &Bitboards) -> [ActionSet; 2] {
     let [home, cell, column, low, high] = Target::ALL.map(|target| actions.cards(target));
     let none = CardSet::EMPTY;
+    // A card that can be built somewhere rarely needs a cell, and a low card rarely deserves a
+    // column to itself while a cell is free.
+    let cell = cell - ((low | high | home) - bits.well_placed());
+    let column =
+        column - ((bits.exposed | bits.in_cell) & CardSet::below_rank(10)).when(!cell.is_empty());
     [ActionSet([home, none, none, low, high]), ActionSet([none, cell, column, none, none])]
 }
 
@@ -53,8 +59,11 @@ impl Native<'_> {
                         } else {
                             0
                         };
-                        let stages =
-                            if hasty { split(actions) } else { [actions, ActionSet::default()] };
+                        let stages = if hasty {
+                            split(actions, node.position.bits())
+                        } else {
+                            [actions, ActionSet::default()]
+                        };
                         for actions in stages.into_iter().filter(|actions| !actions.is_empty()) {
                             let (first, best_before) = (frontier.edges.len(), best_score);
                             heuristic.score_children(
