@@ -71,21 +71,26 @@ pub(crate) fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     kernel.run(Portable)
 }
 
-/// [`dispatch`] for a closure, which must be marked `#[inline(always)]`.
+/// Runs scalar work with the fast bit instructions that come with AVX2, where there are any.
+/// The closure must be marked `#[inline(always)]`.
 #[inline]
 pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
-    struct Closure<F>(F);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(isa) = x86::Avx2::detect() {
+        struct Closure<F>(F);
 
-    impl<R, F: FnOnce() -> R> Kernel for Closure<F> {
-        type Output = R;
+        impl<R, F: FnOnce() -> R> Kernel for Closure<F> {
+            type Output = R;
 
-        #[inline(always)]
-        fn run(self, _: impl Isa) -> R {
-            self.0()
+            #[inline(always)]
+            fn run(self, _: impl Isa) -> R {
+                self.0()
+            }
         }
-    }
 
-    dispatch(Closure(work))
+        return isa.run(Closure(work));
+    }
+    work()
 }
 
 /// Asks for the value at `address` to be brought into the cache, where the processor has a way

@@ -16,9 +16,12 @@ pub const THREADS: Limits = Limits::new("threads", 1, 1024);
 /// How long a thread spins before it sleeps. Waking one costs about as much as a whole step.
 const SPIN: Duration = Duration::from_micros(100);
 
-/// The number of cores that this process may use.
-pub fn all_cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(THREADS.max as usize)
+/// The threads to start when `asked` for some, or by default one for each core of this process.
+///
+/// Results never depend on threads, and more than two a core would only use up memory.
+pub fn usable(asked: Option<usize>) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    asked.unwrap_or(cores).clamp(1, 2 * cores)
 }
 
 /// The calling thread and some helpers, which start on first use.

@@ -5,7 +5,17 @@ import typing as _typing
 
 import gymnasium as _gymnasium
 
-from freecell._core import BOARD_FEATURES, CARD_FEATURES, Game, Positions, Rules, __version__
+from freecell._core import (
+    BOARD_FEATURES,
+    CARD_FEATURES,
+    Game,
+    Positions,
+    Rules,
+    __version__,
+    read_solution,
+    to_pddl,
+    write_solution,
+)
 from freecell._env import FreeCellEnv
 from freecell._errors import BudgetExhausted, IllegalMove, InvalidBoard, ParseError
 from freecell._options import MAX_EPISODE_STEPS as _MAX_EPISODE_STEPS
@@ -13,7 +23,6 @@ from freecell._solver import Solution, Solutions, hint, solve, solve_many
 from freecell._vector_env import FreeCellVectorEnv
 
 if _typing.TYPE_CHECKING:
-    from freecell._core import read_solution, to_pddl, write_solution
     from freecell._demonstrations import demonstrations
     from freecell._evaluation import Heuristic, Policy, Report, compare, evaluate
     from freecell._symmetry import suit_symmetries
@@ -61,7 +70,6 @@ _gymnasium.register(
 
 _LAZY = {
     **dict.fromkeys(("Heuristic", "Policy", "Report", "compare", "evaluate"), "_evaluation"),
-    **dict.fromkeys(("read_solution", "to_pddl", "write_solution"), "_core"),
     "demonstrations": "_demonstrations",
     "suit_symmetries": "_symmetry",
 }

@@ -32,7 +32,7 @@ class FreeCellEnv(_options.Picklable, gymnasium.Env[Any, Any]):
 
     __module__ = "freecell"
     metadata = {"render_modes": _options.RENDER_MODES, "render_fps": 4}  # noqa: RUF012
-    _REBUILT = ("observation_space",)
+    _REBUILT = ("action_space", "observation_space")
 
     def __init__(
         self,
@@ -67,7 +67,6 @@ class FreeCellEnv(_options.Picklable, gymnasium.Env[Any, Any]):
             boards=boards,
         )
         self.render_mode = _options.check_render_mode(render_mode)
-        self.action_space = gymnasium.spaces.Discrete(_options.NUM_ACTIONS)
         self._episode = _core.Episode(settings)
         self._observation = observation
         self._shape = settings.observation_shape
@@ -75,6 +74,7 @@ class FreeCellEnv(_options.Picklable, gymnasium.Env[Any, Any]):
         self._rebuild()
 
     def _rebuild(self) -> None:
+        self.action_space = gymnasium.spaces.Discrete(_options.NUM_ACTIONS)
         self.observation_space = _options.observation_space(
             self._observation, self._shape, self._with_mask
         )

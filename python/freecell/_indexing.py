@@ -20,6 +20,6 @@ def rows(index: Any, length: int) -> int | NDArray[np.int64]:
         return np.zeros(0, np.int64)
     if array.dtype.kind not in "iu" or array.ndim > 1 or array.max() >= 2**63:
         raise IndexError(
-            f"an index must be an integer below {length}, a slice, or a list of integers or booleans"
+            f"an index must be an integer below {length}, a slice, or integers or booleans"
         )
     return operator.index(array) if array.ndim == 0 else array.astype(np.int64, copy=False)

@@ -31,6 +31,14 @@ def check_flag(name: str, value: object) -> bool:
     return bool(value)
 
 
+def check_version(name: str, found: int, known: int) -> None:
+    if found != known:
+        raise ValueError(
+            f"the stored {name} has format version {found}, but this release reads version "
+            f"{known}; upgrade freecell"
+        )
+
+
 def check_render_mode(render_mode: str | None) -> str | None:
     if render_mode is not None and render_mode not in RENDER_MODES:
         raise ValueError(f"render_mode must be None or one of {RENDER_MODES}, not {render_mode!r}")
@@ -96,26 +104,42 @@ _Env = TypeVar("_Env", bound="Picklable")
 
 
 class Picklable:
-    """Pickles an environment without its spaces and buffers, which `_rebuild` makes again."""
+    """Pickles an environment as plain values, which other releases of NumPy and Gymnasium read.
+
+    Spaces and buffers are left out, and `_rebuild` makes them again.
+    """
 
     _STATE_VERSION = 1
     _REBUILT: tuple[str, ...] = ()
+    _GENERATORS = ("", "action_space", "single_action_space")
 
     def _rebuild(self) -> None:
         raise NotImplementedError
 
+    def _generator_owners(self) -> dict[str, Any]:
+        return {name: vars(self).get(name) if name else self for name in self._GENERATORS}
+
     def __getstate__(self) -> dict[str, Any]:
-        kept = {name: value for name, value in vars(self).items() if name not in self._REBUILT}
-        return {"version": self._STATE_VERSION, "attributes": kept}
+        left_out = (*self._REBUILT, "_np_random")
+        return {
+            "version": self._STATE_VERSION,
+            "attributes": {key: value for key, value in vars(self).items() if key not in left_out},
+            "generators": {
+                name: owner.np_random.bit_generator.state
+                for name, owner in self._generator_owners().items()
+                if getattr(owner, "_np_random", None) is not None
+            },
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] != self._STATE_VERSION:
-            raise ValueError(
-                f"the stored environment has format version {state['version']}, but this "
-                f"release reads version {self._STATE_VERSION}; upgrade freecell"
-            )
+        check_version("environment", state["version"], self._STATE_VERSION)
         vars(self).update(state["attributes"])
         self._rebuild()
+        owners = self._generator_owners()
+        for name, stored in state["generators"].items():
+            bits = getattr(np.random, stored["bit_generator"])()
+            bits.state = stored
+            owners[name]._np_random = np.random.Generator(bits)
 
     def __copy__(self: _Env) -> _Env:
         # A shallow copy would share the native state, and step with the original.

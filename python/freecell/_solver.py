@@ -23,8 +23,27 @@ _BEAM_WIDTH = 2000
 _HINT_BEAM_WIDTH = 100
 
 
+class _Stored:
+    """Pickles arrays as plain bytes, which any release of NumPy reads."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        arrays = {
+            name: (value.tobytes(), value.dtype.str, value.shape)
+            for name, value in vars(self).items()
+            if isinstance(value, np.ndarray)
+        }
+        others = {name: value for name, value in vars(self).items() if name not in arrays}
+        return {"version": 1, "arrays": arrays, "others": others}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _options.check_version("solution", state["version"], 1)
+        vars(self).update(state["others"])
+        for name, (data, dtype, shape) in state["arrays"].items():
+            vars(self)[name] = np.frombuffer(data, dtype).reshape(shape).copy()
+
+
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(_Stored):
     """The solver's answer for one position.
 
     Attributes:
@@ -50,7 +69,7 @@ class Solution:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solutions(Sequence[Solution]):
+class Solutions(_Stored, Sequence[Solution]):
     """The answers of `solve_many`: a sequence of `Solution`s, in the order asked.
 
     Attributes:

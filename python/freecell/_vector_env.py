@@ -1,7 +1,9 @@
 """The native Gymnasium vector environment."""
 
 import operator
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, SupportsIndex
 
 import gymnasium
@@ -40,7 +42,14 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
         "render_fps": 4,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
-    _REBUILT = ("observation_space", "single_observation_space", "_buffers")
+    _REBUILT = (
+        "action_space",
+        "single_action_space",
+        "observation_space",
+        "single_observation_space",
+        "_buffers",
+        "_lock",
+    )
 
     def __init__(
         self,
@@ -90,23 +99,38 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
             settings, num_envs, self.autoreset_mode is AutoresetMode.NEXT_STEP, threads
         )
         self.num_envs = len(self._native)
+        self._rebuild()
+
+    def _rebuild(self) -> None:
         self.single_action_space = gymnasium.spaces.Discrete(_options.NUM_ACTIONS)
         self.action_space = gymnasium.spaces.MultiDiscrete(
             np.full(self.num_envs, _options.NUM_ACTIONS)
         )
-        self._rebuild()
-
-    def _rebuild(self) -> None:
         layout = (self._observation, self._shape, self._with_mask)
         self.single_observation_space = _options.observation_space(*layout)
         self.observation_space = _options.observation_space(*layout, self.num_envs)
         self._buffers: tuple[NDArray[Any], NDArray[Any]] | None = None
+        self._lock = threading.Lock()
 
-    @property
-    def _batch(self) -> _core.Batch:
+    def _claim(self) -> _core.Batch:
+        """The native batch, for this thread alone until it releases the lock.
+
+        This never waits: after a fork, the thread that holds the lock may not exist.
+        """
         if self._native is None:
             raise gymnasium.error.ClosedEnvironmentError("the environment has been closed")
-        return self._native
+        native = self._native
+        if not self._lock.acquire(False):
+            raise RuntimeError("the environment is in use by another thread; give each its own")
+        return native
+
+    @contextmanager
+    def _claimed(self) -> Iterator[_core.Batch]:
+        native = self._claim()
+        try:
+            yield native
+        finally:
+            self._lock.release()
 
     def _outputs(self) -> _Arrays:
         rows = self.num_envs
@@ -147,8 +171,9 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
         elif seed is not None:
             base = _base_seed(seed, rows)
             streams = range(base, base + rows)
-        arrays = self._outputs()
-        self._batch.reset(arrays, chosen.view(np.uint8), streams, **starts)
+        with self._claimed() as batch:
+            arrays = self._outputs()
+            batch.reset(arrays, chosen.view(np.uint8), streams, **starts)
         super().reset(seed=base)
         origin_key = next(iter(starts), self._origin_key)
         info = self._info(arrays, None if origin_key == "board" else origin_key)
@@ -157,17 +182,23 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
     def step(self, actions: Any) -> _Step:
         """Play an action in each row. A batch with one bad action is refused whole."""
         actions = _arrays.action_batch(actions, self.num_envs)
-        arrays = self._outputs()
-        self._batch.step(arrays, actions)
-        flags = arrays[3].view(np.bool_)
-        terminated, truncated = flags[_TERMINATED], flags[_TRUNCATED]
-        if self.autoreset_mode is AutoresetMode.SAME_STEP:
-            info = self._restart(arrays, terminated | truncated)
-        else:
-            info = self._info(arrays, self._origin_key)
+        batch = self._claim()  # not `_claimed`, whose overhead a small batch would feel
+        try:
+            arrays = self._outputs()
+            batch.step(arrays, actions)
+            flags = arrays[3].view(np.bool_)
+            terminated, truncated = flags[_TERMINATED], flags[_TRUNCATED]
+            if self.autoreset_mode is AutoresetMode.SAME_STEP:
+                info = self._restart(batch, arrays, terminated | truncated)
+            else:
+                info = self._info(arrays, self._origin_key)
+        finally:
+            self._lock.release()
         return self._present(arrays), arrays[2], terminated, truncated, info
 
-    def _restart(self, arrays: _Arrays, ended: NDArray[np.bool_]) -> dict[str, Any]:
+    def _restart(
+        self, batch: _core.Batch, arrays: _Arrays, ended: NDArray[np.bool_]
+    ) -> dict[str, Any]:
         """Resets the rows that ended, and returns an `info` that also has their last step."""
         info = self._info(arrays, None)
         rows = np.flatnonzero(ended)
@@ -177,7 +208,7 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
         final_obs = np.full(self.num_envs, None, object)
         for row in rows.tolist():
             final_obs[row] = self._observation_of(arrays[0][row].copy(), arrays[1][row].copy())
-        self._batch.restart_ended(arrays)
+        batch.restart_ended(arrays)
         return {
             "final_obs": final_obs,
             "_final_obs": ended,
@@ -216,19 +247,23 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
 
     def sample_actions(self) -> NDArray[np.int64]:
         """An action for each row, uniform over its mask. `reset(seed=...)` fixes the draws."""
-        return self._batch.sample_actions()
+        with self._claimed() as batch:
+            return batch.sample_actions()
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Every row's action mask, as booleans."""
-        return self._batch.action_masks()
+        with self._claimed() as batch:
+            return batch.action_masks()
 
     def legal_actions(self, index: SupportsIndex) -> NDArray[np.int64]:
         """The legal actions of one row, ascending. Empty once there are none."""
-        return self._batch.legal_actions(index)
+        with self._claimed() as batch:
+            return batch.legal_actions(index)
 
     def game(self, index: SupportsIndex) -> Game:
         """A copy of one row's position and move count, with no history to undo."""
-        return self._batch.game(index)
+        with self._claimed() as batch:
+            return batch.game(index)
 
     def render(self) -> tuple[Any, ...]:
         """A frame for each row: see `FreeCellEnv.render`."""

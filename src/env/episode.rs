@@ -219,11 +219,7 @@ impl Episode {
     fn update_legal(&mut self, settings: &Settings) {
         self.legal = self.position.legal_actions();
         if settings.mask_repeats {
-            self.history.get_or_insert_default().visit(
-                &self.position,
-                settings.autoplay,
-                &mut self.legal,
-            );
+            self.history.get_or_insert_default().visit(&self.position, &mut self.legal);
         }
     }
 

@@ -30,8 +30,10 @@ impl History {
     }
 
     /// Adds `position`, and takes from `legal` the actions that lead to a position seen.
+    ///
+    /// Autoplay need not be followed: no position seen has a card due, and none has more home.
     #[inline(never)]
-    pub fn visit(&mut self, position: &Position, autoplay: Autoplay, legal: &mut ActionSet) {
+    pub fn visit(&mut self, position: &Position, legal: &mut ActionSet) {
         cpu::accelerated(
             #[inline(always)]
             || {
@@ -41,17 +43,19 @@ impl History {
                 if is_new_stage {
                     self.clear();
                 }
-                self.seen.insert(bits.key());
-                if is_new_stage {
-                    return;
-                }
-                let mut suspects = *legal;
-                suspects.0.iter_mut().for_each(|cards| *cards = *cards & returnable(bits));
+                self.seen.prefetch(bits.key());
+                // The tables of a large batch are not in the cache: ask for every slot first.
+                let mut suspects =
+                    ActionSet(legal.0.map(|cards| cards & returnable(bits).when(!is_new_stage)));
                 suspects.0[Target::Foundation as usize] = CardSet::EMPTY;
-                for action in suspects.iter() {
-                    if self.seen.contains(bits.after(action, autoplay, position.supports()).key()) {
-                        legal.remove(action);
-                    }
+                let key_after =
+                    |action| bits.after(action, Autoplay::Off, position.supports()).key();
+                suspects.iter().for_each(|action| self.seen.prefetch(key_after(action)));
+                self.seen.insert(bits.key());
+                for action in
+                    suspects.iter().filter(|&action| self.seen.contains(key_after(action)))
+                {
+                    legal.remove(action);
                 }
             },
         );

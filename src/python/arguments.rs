@@ -54,8 +54,7 @@ pub fn flag(name: &str, value: &Bound<PyAny>) -> PyResult<bool> {
 }
 
 pub fn threads(value: Option<&Bound<PyAny>>) -> PyResult<usize> {
-    Ok(optional_integer(THREADS, value)?
-        .map_or_else(workers::all_cores, |threads| threads as usize))
+    Ok(workers::usable(optional_integer(THREADS, value)?.map(|threads| threads as usize)))
 }
 
 /// One of some named options.

@@ -15,6 +15,7 @@ use super::settings::PySettings;
 use crate::Limits;
 use crate::env::{Batch, BatchError, Episode, Observation, Observations, Outputs, Reset};
 use crate::stored::Format;
+use crate::workers::{self, THREADS};
 
 const FORMAT: Format = Format { name: "vector environment", tag: *b"FCve", version: 1 };
 
@@ -37,7 +38,7 @@ struct Arrays<'py>(
 
 impl PyBatch {
     fn with_threads(mut batch: Batch, threads: Option<usize>) -> Self {
-        batch.set_threads(threads.unwrap_or_else(crate::workers::all_cores));
+        batch.set_threads(workers::usable(threads));
         Self { batch, threads }
     }
 
@@ -101,7 +102,8 @@ impl PyBatch {
         threads: Argument,
     ) -> PyResult<Self> {
         let size = integer(Batch::SIZE, num_envs)? as usize;
-        let threads = threads.is_some().then(|| arguments::threads(threads)).transpose()?;
+        let threads =
+            arguments::optional_integer(THREADS, threads)?.map(|threads| threads as usize);
         let batch = Batch::new(settings.0.clone(), size, autoreset, arguments::entropy()?)?;
         Ok(Self::with_threads(batch, threads))
     }
