@@ -1,0 +1,88 @@
+"""What a release stored opens in every later one, and damage never gives a wrong value."""
+
+import pickle
+import zlib
+from pathlib import Path
+
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+from replay import assert_wins
+from stored_samples import SAMPLES
+
+import freecell as fc
+
+FOLDER = Path(__file__).parent / "data/stored-v1"
+
+
+def stored(name):
+    return pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
+
+
+def test_rules():
+    assert stored("rules") == fc.Rules(3, 9, 11)
+
+
+def test_a_game_keeps_its_deal_and_history():
+    game = stored("game")
+    assert (game, game.moves, game.deal) == (SAMPLES["game"](), 4, 617)
+    for _ in range(4):
+        game.undo()
+    assert game == fc.Game(deal=617)
+
+
+def test_an_env_goes_on_as_it_would_have():
+    old, new = stored("env"), SAMPLES["env"]()
+    assert old.np_random.random() == new.np_random.random()
+    assert old.action_space.sample() == new.action_space.sample()
+    for _ in range(500):
+        action = new.legal_actions()[-1]
+        step = old.step(action)
+        assert data_equivalence(step, new.step(action), exact=True)
+        if step[2]:
+            assert data_equivalence(old.reset(), new.reset(), exact=True)
+
+
+def test_a_vector_env_goes_on_as_it_would_have():
+    old, new = stored("vector_env"), SAMPLES["vector_env"]()
+    for _ in range(50):
+        steps = [envs.step(envs.sample_actions()) for envs in (old, new)]
+        assert data_equivalence(*steps, exact=True)
+
+
+def test_positions():
+    expected = SAMPLES["positions"]()
+    packed = fc.Positions.from_bytes((FOLDER / "positions.bin").read_bytes())
+    for positions in (stored("positions"), packed):
+        assert list(positions) == list(expected)
+        assert list(positions.expand()[0]) == list(expected.expand()[0])
+
+
+def test_solutions():
+    assert_wins(fc.Game(deal=1), stored("solution"))
+    solutions = stored("solutions")
+    assert solutions.status.tolist() == ["solved", "unsolvable", "solved"]
+    assert_wins(fc.Game(deal=2), solutions[2])
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_truncated_pickle_is_an_error(name):
+    whole = (FOLDER / f"{name}.pickle").read_bytes()
+    for length in range(0, len(whole), 7):
+        with pytest.raises((pickle.UnpicklingError, EOFError)):
+            pickle.loads(whole[:length])
+
+
+def test_truncated_or_changed_bytes_are_refused():
+    whole = (FOLDER / "positions.bin").read_bytes()
+    for index in range(len(whole)):
+        with pytest.raises(ValueError, match="truncated or damaged"):
+            fc.Positions.from_bytes(whole[:index])
+        with pytest.raises(ValueError, match=r"damaged|not a stored batch of positions"):
+            fc.Positions.from_bytes(whole[:index] + bytes([whole[index] ^ 1]) + whole[index + 1 :])
+
+
+def test_a_later_version_asks_for_an_upgrade():
+    whole = (FOLDER / "positions.bin").read_bytes()
+    later = whole[:4] + b"\x63" + whole[5:-4]
+    with pytest.raises(ValueError, match=r"format version 99.*upgrade"):
+        fc.Positions.from_bytes(later + zlib.crc32(later).to_bytes(4, "little"))
