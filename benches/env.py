@@ -5,7 +5,6 @@ Actions are random and legal. Masks, safe autoplay and autoreset are on. Only `s
 
 import argparse
 import multiprocessing
-import resource
 import statistics
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from timing import ratio, take_turns
+from timing import ratio, resident_bytes, take_turns
 
 import freecell as fc
 
@@ -145,11 +144,6 @@ def two_threads(rounds: int) -> None:
             cases = {str(threads): freecell(rows, threads, observation=kind) for threads in (2, 1)}
             ratios.append(f"{rows}: {ratio(take_turns(cases, rounds // 2), '2', '1'):.2f}")
         print(f"  {kind}, x one thread by envs: {', '.join(ratios)}")
-
-
-def resident_bytes() -> int:
-    with open("/proc/self/statm") as pages:
-        return int(pages.read().split()[1]) * resource.getpagesize()
 
 
 def memory(_rounds: int) -> None:

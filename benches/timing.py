@@ -1,5 +1,6 @@
 """Paired timing: the machine drifts, so cases take turns and are compared round by round."""
 
+import resource
 import statistics
 from collections.abc import Callable
 
@@ -15,3 +16,9 @@ def take_turns(cases: dict[str, Callable[[], float]], rounds: int) -> Rates:
 def ratio(rates: Rates, case: str, peer: str) -> float:
     """The median over the rounds of one case's result divided by another's."""
     return statistics.median(a / b for a, b in zip(rates[case], rates[peer], strict=True))
+
+
+def resident_bytes() -> int:
+    """The memory that this process holds now, on Linux."""
+    with open("/proc/self/statm") as pages:
+        return int(pages.read().split()[1]) * resource.getpagesize()
