@@ -1,0 +1,19 @@
+# Shared by the scripts in this folder, which source it from the project's root.
+scratch=$(mktemp -d)
+trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$scratch"' EXIT
+unset PYTHONPATH PYTHONDONTWRITEBYTECODE VIRTUAL_ENV
+export OPENBLAS_NUM_THREADS=1
+
+step() { printf '\n== %s (%d s)\n' "$1" "$SECONDS"; }
+
+# uv_pip PREFIX ARGUMENTS...
+uv_pip() { .venv/bin/uv pip install -q --python "$1/bin/python" "${@:2}"; }
+
+# conda_env PREFIX PACKAGES...
+conda_env() { micromamba create -y -q -p "$1" -c conda-forge "${@:2}"; }
+
+# pytest_whole PREFIX PATHS...: fails if a test is skipped.
+pytest_whole() {
+    "$1/bin/python" -m pytest -q --junitxml "$scratch/report.xml" "${@:2}"
+    grep -q ' skipped="0"' "$scratch/report.xml" || { echo "No test may be skipped." >&2; return 1; }
+}
