@@ -231,7 +231,9 @@ def imitate(network: Network, steps: int, rng: np.random.Generator) -> None:
             print(f"imitation {512 * update:>10,}  loss {surprise.item():.3f}", flush=True)
 
 
-def reinforce(network: Network, steps: int, rng: np.random.Generator, checkpoint: Path) -> None:
+def reinforce(
+    network: Network, steps: int, top_rate: float, rng: np.random.Generator, checkpoint: Path
+) -> None:
     """PPO that minimises losses. Half the games have three cells, where there are more of them."""
     rows, horizon, gae_lambda = 512, 16, 0.8
     envs = [
@@ -288,8 +290,7 @@ def reinforce(network: Network, steps: int, rng: np.random.Generator, checkpoint
                 batches.append((seen, chosen, old, returns - values, returns))
                 next_values = values
 
-        left = 1 - rollout / rollouts
-        rate = 0.003 * min(left, (rollout + 1) / 10)
+        rate = top_rate * min(1 - rollout / rollouts, (rollout + 1) / 10)
         spread = torch.cat([batch[3] for batch in batches]).std() + 1e-6
         for index in rng.permutation(horizon):
             seen, chosen, old, advantages, returns = batches[index]
@@ -299,7 +300,8 @@ def reinforce(network: Network, steps: int, rng: np.random.Generator, checkpoint
             gain = torch.minimum(ratio * advantages, ratio.clamp(0.8, 1.2) * advantages).mean()
             entropy = -(log_probs.exp() * log_probs).sum() / seen.size
             value_loss = (values - returns).square().mean()
-            optimizer.step(value_loss - gain - 0.01 * left * entropy, rate)
+            # The entropy bonus fades with the learning rate.
+            optimizer.step(value_loss - gain - rate / 0.3 * entropy, rate)
         if rollout % 20 == 19:
             four, three = 1 - losses.reshape(2, rows).sum(1) / games.reshape(2, rows).sum(1)
             print(
@@ -337,7 +339,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--imitation-steps", type=int, default=2_500_000)
-    parser.add_argument("--ppo-steps", type=int, default=11_000_000)
+    parser.add_argument("--ppo-steps", type=int, default=5_600_000)
+    parser.add_argument("--ppo-rate", type=float, default=0.003, help="annealed to 0")
     parser.add_argument("--start", type=Path, help="a checkpoint to start from")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
@@ -364,7 +367,7 @@ def main() -> None:
         finish("imitation")
     if args.ppo_steps:
         torch.manual_seed(args.seed)
-        reinforce(network, args.ppo_steps, ppo_rng, args.out / "ppo.pt")
+        reinforce(network, args.ppo_steps, args.ppo_rate, ppo_rng, args.out / "ppo.pt")
         finish("ppo")
 
 

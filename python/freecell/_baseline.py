@@ -22,7 +22,7 @@ Weights = dict[str, Floats]
 _BLOCKS = 2
 _DEPTH = 4
 # Enough for efficient matrix products, and few enough to stay in cache.
-_POSITIONS_AT_ONCE = 128
+_POSITIONS_AT_ONCE = 64
 
 _FEATURE = {name: index for index, name in enumerate(CARD_FEATURES)}
 _CARDS = np.arange(52)
