@@ -132,9 +132,9 @@ def test_the_plot_shows_what_a_smaller_budget_would_solve(tips, greedy):
     smaller = fc.evaluate(fc.Heuristic("tips"), seeds=SEEDS, max_nodes=150)
     assert shares[budgets <= 150][-1] == smaller.win_rate
     assert (budgets[-1], shares[-1]) == (300, tips.win_rate)
-    heights, edges, _ = figure.axes[1].patches[0].get_data()
-    mean = np.average(edges[:-1] + np.diff(edges) / 2, weights=heights)
-    assert mean == pytest.approx(tips.table["moves"].to_numpy()[solved(tips)].mean(), abs=1)
+    lengths, shares = figure.axes[1].lines[0].get_data()
+    moves = tips.table["moves"].to_numpy()[solved(tips)]
+    assert list(shares[1:]) == [np.mean(moves <= length) for length in lengths[1:]]
     pyplot.close(figure)
 
 

@@ -255,3 +255,10 @@ def test_ctrl_c_stops_a_native_search_and_frees_its_folder(tmp_path):
             assert "KeyboardInterrupt" in process.communicate(timeout=20)[1]
         finally:
             process.kill()
+
+
+def test_the_step_cost_is_part_of_a_best_first_run(tmp_path):
+    options = {"seeds": [1], "max_nodes": 5, "out": tmp_path}
+    fc.evaluate(fc.Heuristic("tips"), **options)
+    with pytest.raises(ValueError, match="step_cost is"):
+        fc.evaluate(fc.Heuristic("tips", step_cost=9), **options)

@@ -88,7 +88,7 @@ def _checked_scores(returned: ArrayLike, rows: int) -> NDArray[np.float32]:
             f"the heuristic must return shape ({rows},), a score for each position, "
             f"not {scores.shape}"
         )
-    scores = np.require(scores, np.float32, ["C", "A"])
+    scores = scores.astype(np.float32)  # a copy, so contiguous and aligned
     if missing := np.count_nonzero(np.isnan(scores)):
         raise ValueError(f"the heuristic returned NaN for {missing} of {rows} positions")
     return scores

@@ -20,12 +20,14 @@ def plot(reports: list[Report]) -> Figure:
 
     efforts = " or ".join(sorted({report._effort for report in reports}))
     budgets.set(title="Solved within a budget", xlabel=f"{efforts} a deal", ylabel="share of deals")
-    budgets.set(xscale="log", ylim=(0, 1.02))
-    budgets.xaxis.set_major_formatter("{x:,.0f}")
-    budgets.xaxis.set_minor_formatter(ticker.NullFormatter())
-    lengths.set(title="Solution length", ylabel="share of solved deals")
-    lengths.set(xlabel="moves, autoplayed cards included", ylim=(0, None))
+    lengths.set(title="Solved within a length", ylabel="share of solved deals")
+    lengths.set(xlabel="moves, autoplayed cards included")
     for axes in (budgets, lengths):
+        if axes.dataLim.x1 > 10 * axes.dataLim.x0 > 0:
+            axes.set_xscale("log")
+            axes.xaxis.set_minor_formatter(ticker.NullFormatter())
+        axes.set_ylim(0, 1.02)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.3)
@@ -45,9 +47,5 @@ def _plot_budget(axes: Axes, report: Report, colour: str) -> None:
 def _plot_lengths(axes: Axes, report: Report, colour: str) -> None:
     moves, counts = report._tally.histogram("moves")
     if len(moves):
-        # Whole moves to a bin, and heights for each move, so that reports can share the axes.
-        width = int(moves[-1] - moves[0]) // 60 + 1
-        edges = np.arange(moves[0], moves[-1] + width + 1, width) - 0.5
-        shares = np.histogram(moves, edges, weights=counts, density=True)[0]
-        axes.stairs(shares, edges, color=colour, fill=True, alpha=0.2)
-        axes.stairs(shares, edges, color=colour)
+        shares = np.array([0, *counts]).cumsum() / counts.sum()
+        axes.step([moves[0], *moves], shares, where="post", color=colour)
