@@ -29,40 +29,41 @@ def check_peer() -> None:
 
 
 def in_plain_python() -> float:
-    starts = [plain_search.deal(fc.Game(seed=seed).columns) for seed in range(8)]
-    start = time.perf_counter()
-    nodes = sum(plain_search.best_first(state, MAX_NODES) for state in starts)
-    return nodes / (time.perf_counter() - start)
+    starts = [plain_search.deal(fc.Game(seed=seed).columns) for seed in range(4)]
+    start = time.process_time()
+    nodes = sum(plain_search.best_first(state, 1000) for state in starts)
+    return nodes / (time.process_time() - start)
 
 
 def searching(heuristic: fc.Heuristic, deals: int) -> Callable[[], float]:
     def run() -> float:
-        start = time.perf_counter()
+        start = time.process_time()
         report = fc.evaluate(heuristic, seeds=range(deals), max_nodes=MAX_NODES, threads=1)
-        return float(report.table["nodes"].to_numpy().sum() / (time.perf_counter() - start))
+        return float(report.table["nodes"].to_numpy().sum() / (time.process_time() - start))
 
     return run
 
 
-def in_numpy(weights: dict[str, float]) -> fc.Heuristic:
+def in_numpy(native: fc.Heuristic) -> fc.Heuristic:
+    weights = native.weights or {}
     vector = np.array([weights.get(name, 0) for name in fc.BOARD_FEATURES], np.float32)
-    return fc.Heuristic(lambda positions: positions.features() @ vector)
+    return fc.Heuristic(lambda positions: positions.features() @ vector, step_cost=native.step_cost)
 
 
 def search_speed(rounds: int) -> None:
     check_peer()
-    tips, tuned = plain_search.WEIGHTS, fc.Heuristic("tuned").weights or {}
+    tips, tuned = fc.Heuristic(plain_search.WEIGHTS), fc.Heuristic("tuned")
     rates = take_turns(
         {
             "tips, plain Python": in_plain_python,
-            "tips, native": searching(fc.Heuristic(tips), 500),
-            "tips, NumPy": searching(in_numpy(tips), 500),
-            "tuned, native": searching(fc.Heuristic(tuned), 4000),
-            "tuned, NumPy": searching(in_numpy(tuned), 4000),
+            "tips, native": searching(tips, 300),
+            "tips, NumPy": searching(in_numpy(tips), 300),
+            "tuned, native": searching(tuned, 3000),
+            "tuned, NumPy": searching(in_numpy(tuned), 3000),
         },
         rounds,
     )
-    print("Best-first search on one thread, positions expanded a second")
+    print("Best-first search on one thread, positions expanded a CPU second")
     for name, results in rates.items():
         print(f"  {name:<20}{statistics.median(results):>12,.0f}")
     print(f"  native is {ratio(rates, 'tips, native', 'tips, plain Python'):.0f}x plain Python")

@@ -25,14 +25,14 @@ PUBLISHED = {
 }
 # The deals of each variant at --scale 1: fewer where a proof takes long.
 VARIANT_DEALS = {
-    fc.Rules(cells=0): 1_000_000,
+    fc.Rules(cells=0): 100_000,
     fc.Rules(cells=1): 5_000,
     fc.Rules(cells=2): 3_000,
-    fc.Rules(cells=3): 30_000,
-    fc.Rules(columns=4): 100_000,
+    fc.Rules(cells=3): 20_000,
+    fc.Rules(columns=4): 60_000,
     fc.Rules(columns=5): 5_000,
     fc.Rules(columns=6): 1_500,
-    fc.Rules(columns=7): 20_000,
+    fc.Rules(columns=7): 15_000,
 }
 
 
@@ -125,7 +125,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=200_000, help="deals of the standard game")
     parser.add_argument("--scale", type=float, default=0.1, help="multiplies the variants' deals")
-    parser.add_argument("--max-nodes", type=int, default=20_000_000)
+    parser.add_argument("--max-nodes", type=int, default=20_000_000, help="for a standard deal")
+    parser.add_argument("--variant-nodes", type=int, default=2_000_000, help="for any other")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--plot", type=Path, help="an image file to write; needs Matplotlib")
     args = parser.parse_args()
@@ -138,7 +139,8 @@ def main() -> None:
     print("| cells | columns | won | lost | unknown | % won | 95% interval | published % |")
     print("|---" * 8 + "|")
     for rules, deals in VARIANT_DEALS.items():
-        counts[rules] = survey(rules, math.ceil(deals * args.scale), args.max_nodes, args.threads)
+        scaled = math.ceil(deals * args.scale)
+        counts[rules] = survey(rules, scaled, args.variant_nodes, args.threads)
         print_row(rules, counts[rules])
     if args.plot:
         plot(counts, args.plot)
