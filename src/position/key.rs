@@ -123,7 +123,7 @@ impl KeySet {
     #[inline(always)]
     pub fn insert(&mut self, key: Key) -> bool {
         if self.spare() == 0 {
-            self.move_into(Vec::new());
+            self.move_into(Vec::new(), &mut || false);
         }
         let Err(index) = self.find(key) else { return false };
         self.slots[index] = self.stamped(key);
@@ -137,36 +137,46 @@ impl KeySet {
         crate::cpu::prefetch(&self.slots[key.digest() & (self.slots.len() - 1)]);
     }
 
-    /// Doubles the table, or says that there is no memory for that.
-    pub fn try_grow(&mut self) -> bool {
+    /// Doubles the table, unless there is no memory for that, or `stop` returns true: the
+    /// largest tables take seconds.
+    pub fn try_grow(&mut self, stop: &mut dyn FnMut() -> bool) -> bool {
         let mut slots = Vec::new();
-        slots.try_reserve_exact(2 * self.slots.len()).map(|()| self.move_into(slots)).is_ok()
+        slots.try_reserve_exact(2 * self.slots.len()).is_ok() && self.move_into(slots, stop)
     }
 
     #[cold]
-    fn move_into(&mut self, mut slots: Vec<[u64; 3]>) {
-        slots.resize(2 * self.slots.len(), [0; 3]);
+    fn move_into(&mut self, mut slots: Vec<[u64; 3]>, stop: &mut dyn FnMut() -> bool) -> bool {
+        const STRETCH: usize = 1 << 18;
+        let size = 2 * self.slots.len();
+        while slots.len() < size {
+            if stop() {
+                return false;
+            }
+            slots.resize(size.min(slots.len() + STRETCH), [0; 3]);
+        }
         let mut grown = Self { slots, len: 0, generation: GENERATION };
-        grown.extend(self.keys());
+        for (index, key) in self.keys().enumerate() {
+            if index % STRETCH == 0 && stop() {
+                return false;
+            }
+            grown.insert(key);
+        }
         *self = grown;
+        true
     }
 
     fn keys(&self) -> impl Iterator<Item = Key> {
         let in_use = self.slots.iter().filter(|slot| slot[0] ^ self.generation < GENERATION);
         in_use.map(|slot| Key(slot.map(CardSet::from)))
     }
-
-    fn extend(&mut self, keys: impl Iterator<Item = Key>) {
-        for key in keys {
-            self.insert(key);
-        }
-    }
 }
 
 impl From<Vec<Key>> for KeySet {
     fn from(keys: Vec<Key>) -> Self {
         let mut set = Self::default();
-        set.extend(keys.into_iter());
+        for key in keys {
+            set.insert(key);
+        }
         set
     }
 }

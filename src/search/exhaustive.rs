@@ -35,7 +35,7 @@ pub(super) struct Exhaustive {
     max_bytes: usize,
     /// The positions expanded.
     pub nodes: u64,
-    /// Whether the search has run out of memory, and can go no further.
+    /// Whether the tables could not grow, so that the search can go no further.
     pub is_full: bool,
 }
 
@@ -65,7 +65,7 @@ impl Exhaustive {
             let stretch = (end - self.nodes).min(POLL_NODES);
             let ended = crate::cpu::accelerated(
                 #[inline(always)]
-                || self.expand(stretch),
+                || self.expand(stretch, stop),
             );
             match ended {
                 Some(Status::Solved) => {
@@ -82,14 +82,14 @@ impl Exhaustive {
     /// Works in rounds of a few positions: first all their children are made and their slots
     /// prefetched, then they are looked up.
     #[inline(always)]
-    fn expand(&mut self, mut nodes: u64) -> Option<Status> {
+    fn expand(&mut self, mut nodes: u64, stop: &mut dyn FnMut() -> bool) -> Option<Status> {
         let (rules, ancestor) = (self.root.rules(), *self.root.supports());
         let mut children = Vec::with_capacity(ROUND_CHILDREN + MAX_CHILDREN);
         while nodes > 0 && self.occupied != 0 {
             while self.seen.spare().min(self.links.capacity() - self.links.len())
                 < children.capacity()
             {
-                if !self.grow_tables() {
+                if !self.grow_tables(stop) {
                     return Some(Status::Unknown);
                 }
             }
@@ -142,10 +142,10 @@ impl Exhaustive {
 
     /// Doubles the table and the links, unless the old and the new together would pass the cap.
     #[cold]
-    fn grow_tables(&mut self) -> bool {
+    fn grow_tables(&mut self, stop: &mut dyn FnMut() -> bool) -> bool {
         self.seen.len() < u32::MAX as usize / 4
             && self.has_room_for(2 * self.seen.bytes())
-            && self.seen.try_grow()
+            && self.seen.try_grow(stop)
             && self.links.try_reserve_exact(self.seen.spare()).is_ok()
     }
 

@@ -125,7 +125,7 @@ impl Trail {
     /// Makes room for `more` positions, or says that there is no memory for them.
     pub fn reserve(&mut self, more: usize) -> bool {
         while self.seen.spare() < more {
-            if !self.seen.try_grow() {
+            if !self.seen.try_grow(&mut || false) {
                 return false;
             }
         }

@@ -62,7 +62,7 @@ impl Default for SolveOptions {
             mode: Mode::Fast,
             autoplay: Autoplay::Off,
             max_nodes: 50_000_000,
-            max_memory: 1 << 30,
+            max_memory: usize::try_from(1u64 << 32).unwrap_or(usize::MAX),
             timeout: None,
         }
     }

@@ -48,3 +48,7 @@ def test_a_sample_of_impossible_deals_is_proved():
 def test_the_famously_hard_deal_is_solved():
     game = fc.Game(deal=94717719)
     assert_wins(game, fc.solve(game))
+
+
+def test_the_default_budget_proves_one_of_the_largest_deals():
+    assert fc.solve(fc.Game(deal=27962, rules=fc.Rules(cells=0))).status == "unsolvable"
