@@ -7,11 +7,12 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from freecell import _core, _options
+from freecell import _core, _options, _spaces
 from freecell._core import Game, Rules
+from freecell._pickling import PicklableEnv
 
 
-class FreeCellEnv(_options.Picklable, gymnasium.Env[Any, Any]):
+class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
     """FreeCell as a Gymnasium environment, with 260 actions under any `Rules`.
 
     Args:
@@ -75,7 +76,7 @@ class FreeCellEnv(_options.Picklable, gymnasium.Env[Any, Any]):
 
     def _rebuild(self) -> None:
         self.action_space = gymnasium.spaces.Discrete(_options.NUM_ACTIONS)
-        self.observation_space = _options.observation_space(
+        self.observation_space = _spaces.observation_space(
             self._observation, self._shape, self._with_mask
         )
 

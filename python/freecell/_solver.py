@@ -13,37 +13,19 @@ from freecell import _core, _options
 from freecell._core import Game, Rules
 from freecell._env import FreeCellEnv
 from freecell._errors import WrongType
+from freecell._pickling import PicklableValue
 from freecell._progress import progress
 
 Mode = Literal["fast", "short"]
 
 _MAX_NODES = 50_000_000
-_MAX_MEMORY = 2**30
+_MAX_MEMORY = 2**32
 _BEAM_WIDTH = 2000
 _HINT_BEAM_WIDTH = 100
 
 
-class _Stored:
-    """Pickles arrays as plain bytes, which any release of NumPy reads."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        arrays = {
-            name: (value.tobytes(), value.dtype.str, value.shape)
-            for name, value in vars(self).items()
-            if isinstance(value, np.ndarray)
-        }
-        others = {name: value for name, value in vars(self).items() if name not in arrays}
-        return {"version": 1, "arrays": arrays, "others": others}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        _options.check_version("solution", state["version"], 1)
-        vars(self).update(state["others"])
-        for name, (data, dtype, shape) in state["arrays"].items():
-            vars(self)[name] = np.frombuffer(data, dtype).reshape(shape).copy()
-
-
 @dataclass(frozen=True, eq=False)
-class Solution(_Stored):
+class Solution(PicklableValue):
     """The solver's answer for one position.
 
     Attributes:
@@ -69,7 +51,7 @@ class Solution(_Stored):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solutions(_Stored, Sequence[Solution]):
+class Solutions(PicklableValue, Sequence[Solution]):
     """The answers of `solve_many`: a sequence of `Solution`s, in the order asked.
 
     Attributes:

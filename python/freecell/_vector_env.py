@@ -1,6 +1,5 @@
 """The native Gymnasium vector environment."""
 
-import operator
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,9 +10,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import NDArray
 
-from freecell import _arrays, _core, _options
+from freecell import _arrays, _core, _options, _rows, _spaces
 from freecell._core import Game, Rules
-from freecell._errors import WrongType
+from freecell._pickling import PicklableEnv
 
 _Arrays = tuple[NDArray[Any], NDArray[Any], NDArray[np.float64], NDArray[Any], NDArray[np.uint64]]
 _Step = tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]
@@ -23,7 +22,7 @@ _TERMINATED, _TRUNCATED, _WON, _ILLEGAL, _STARTED, _KEY_MASKS = range(6)
 _FLAG_ROWS = _KEY_MASKS + 3
 
 
-class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
+class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
     """Many FreeCell environments, stepped in one native call with the GIL released.
 
     It takes the options of `FreeCellEnv`, and returns what `SyncVectorEnv` over those would.
@@ -107,8 +106,8 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
             np.full(self.num_envs, _options.NUM_ACTIONS)
         )
         layout = (self._observation, self._shape, self._with_mask)
-        self.single_observation_space = _options.observation_space(*layout)
-        self.observation_space = _options.observation_space(*layout, self.num_envs)
+        self.single_observation_space = _spaces.observation_space(*layout)
+        self.observation_space = _spaces.observation_space(*layout, self.num_envs)
         self._buffers: tuple[NDArray[Any], NDArray[Any]] | None = None
         self._lock = threading.Lock()
 
@@ -162,14 +161,16 @@ class FreeCellVectorEnv(_options.Picklable, VectorEnv[Any, Any, Any]):
         """
         rows = self.num_envs
         given = _options.check_reset_options(options, (*_options.DEAL_OPTIONS, "reset_mask"))
-        chosen = _reset_mask(given.pop("reset_mask", None), rows)
-        starts = {key: _per_row(f"options[{key!r}]", value, rows) for key, value in given.items()}
+        chosen = _rows.reset_mask(given.pop("reset_mask", None), rows)
+        starts = {
+            key: _rows.per_row(f"options[{key!r}]", value, rows) for key, value in given.items()
+        }
         base = None
         streams: Any = seed
-        if _is_listed(seed):
-            streams = _per_row("seed", seed, rows)
+        if _rows.is_listed(seed):
+            streams = _rows.per_row("seed", seed, rows)
         elif seed is not None:
-            base = _base_seed(seed, rows)
+            base = _rows.base_seed(seed, rows)
             streams = range(base, base + rows)
         with self._claimed() as batch:
             arrays = self._outputs()
@@ -281,45 +282,6 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
             return known
     names = ", ".join(known.name for known in AutoresetMode)
     raise ValueError(f"autoreset_mode must be one of Gymnasium's {names}, not {mode!r}")
-
-
-def _is_listed(value: Any) -> bool:
-    is_text = isinstance(value, str | bytes | bytearray)
-    return hasattr(value, "__len__") and not is_text and getattr(value, "ndim", 1) > 0
-
-
-def _per_row(name: str, value: Any, rows: int) -> Sequence[Any]:
-    if not _is_listed(value):
-        return [value] * rows
-    if isinstance(value, range) and value[rows:]:  # perhaps too long for `len`
-        raise ValueError(f"{name} must have one entry for each of the {rows} rows, but has more")
-    if len(value) != rows:
-        raise ValueError(
-            f"{name} must have one entry for each of the {rows} rows, not {len(value)}"
-        )
-    if name != "seed" and any(entry is None for entry in value):
-        raise WrongType(f"{name} must name a deal for every row, not None")
-    return value if isinstance(value, Sequence) else list(value)
-
-
-def _base_seed(seed: Any, rows: int) -> int:
-    if isinstance(seed, bool) or not isinstance(seed, SupportsIndex):
-        raise WrongType(f"seed must be an integer or a list of them, not {type(seed).__name__}")
-    base = operator.index(seed)
-    if not 0 <= base <= 2**64 - rows:
-        raise ValueError(f"seed must be from 0 to {2**64 - rows} for {rows} rows, not {base}")
-    return base
-
-
-def _reset_mask(value: Any, rows: int) -> NDArray[np.bool_]:
-    if value is None:
-        return np.ones(rows, np.bool_)
-    mask = np.array(value)
-    if mask.dtype != np.bool_ or mask.shape != (rows,):
-        raise ValueError(
-            f"reset_mask must be booleans of shape ({rows},), not {mask.dtype} of {mask.shape}"
-        )
-    return mask
 
 
 def _only_rows(info: dict[str, Any], chosen: NDArray[np.bool_]) -> dict[str, Any]:

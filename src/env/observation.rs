@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::features::{self, CARD_FEATURES};
+use super::features::{self, CARD_FEATURES, padded};
 use crate::cpu::{self, Isa, Kernel};
 use crate::position::{FIRST_CELL, HOME};
-use crate::{Action, ActionSet, Card, Position};
+use crate::{Action, ActionSet, Card, Position, Rules};
 
 /// The tallest column that a deal can reach: 13 dealt, then a queen down to an ace on a king.
 const GRID_DEPTH: usize = 25;
@@ -120,7 +120,7 @@ impl Observations<'_> {
         cpu::dispatch(Write(self, row, position));
     }
 
-    /// Shows `positions` as the observations from number `first` on.
+    /// Shows `positions`, which have the same rules, as the observations from number `first` on.
     #[inline(always)]
     pub(super) fn write_with<'p>(
         &mut self,
@@ -140,8 +140,10 @@ impl Observations<'_> {
                 }
             }
             Self::Grid(values) => {
+                let mut blank = None;
                 for (out, position) in values.as_chunks_mut().0[first..].iter_mut().zip(positions) {
-                    write_grid(position, out);
+                    *out = *blank.get_or_insert_with(|| blank_grid(position.rules()));
+                    fill_grid(position, out);
                 }
             }
         }
@@ -158,24 +160,40 @@ fn write_cards(isa: impl Isa, position: &Position, out: &mut [u8; 2 * Card::COUN
     }
 }
 
+/// The grid with no cards on it.
 #[inline(always)]
-fn write_grid(position: &Position, out: &mut [u8; GRID_SIZE]) {
-    let rules = position.rules();
-    let blank_row = |slots: u8| -> [u8; GRID_WIDTH] {
+fn blank_grid(rules: Rules) -> [u8; GRID_SIZE] {
+    let row = |slots: u8| -> [u8; GRID_WIDTH] {
         std::array::from_fn(|slot| if (slot as u8) < slots { Card::NONE } else { GRID_NO_SLOT })
     };
-    let rows = out.as_chunks_mut::<GRID_WIDTH>().0;
-    rows.fill(blank_row(rules.columns()));
-    rows[0] = blank_row(rules.cells());
-    rows[1] = blank_row(4);
+    let mut grid = [0; GRID_SIZE];
+    let rows = grid.as_chunks_mut().0;
+    rows.fill(row(rules.columns()));
+    (rows[0], rows[1]) = (row(rules.cells()), row(4));
+    grid
+}
+
+/// Puts the cards on a blank grid.
+#[inline(always)]
+fn fill_grid(position: &Position, out: &mut [u8; GRID_SIZE]) {
+    use std::hint::select_unpredictable as select;
+    // The places are found in a loop of their own, which vectorises.
+    let (piles, levels) = (padded(position.piles(), 0), padded(position.levels(), 0));
+    let mut places = [0; 64];
+    for (card, place) in (0..64u16).zip(&mut places) {
+        let (pile, level) =
+            (u16::from(piles[usize::from(card)]), u16::from(levels[usize::from(card)]));
+        let in_column = (GRID_HEADER as u16 + level) * GRID_WIDTH as u16 + pile;
+        let above = select(
+            pile < HOME.into(),
+            pile.wrapping_sub(FIRST_CELL.into()),
+            GRID_WIDTH as u16 + card % 4,
+        );
+        *place = select(pile < FIRST_CELL.into(), in_column, above);
+    }
     // Cards come in rising rank, so the last one written to a foundation is its top.
-    for card in 0..rules.deck_size() as usize {
-        let pile = position.piles()[card];
-        let in_column =
-            (GRID_HEADER + usize::from(position.levels()[card])) * GRID_WIDTH + usize::from(pile);
-        let in_cell = usize::from(pile.wrapping_sub(FIRST_CELL));
-        let above = std::hint::select_unpredictable(pile < HOME, in_cell, GRID_WIDTH + card % 4);
-        out[std::hint::select_unpredictable(pile < FIRST_CELL, in_column, above)] = card as u8;
+    for (card, &place) in places[..position.rules().deck_size() as usize].iter().enumerate() {
+        out[usize::from(place)] = card as u8;
     }
 }
 

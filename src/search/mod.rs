@@ -1,5 +1,6 @@
 //! Board features, heuristics, searches and the solver.
 
+mod batched;
 mod beam;
 mod best_first;
 mod builtin;
@@ -13,7 +14,8 @@ mod native;
 mod node;
 mod solver;
 
-pub use evaluate::{Batched, Evaluator, Method, SearchOptions};
+pub use batched::Batched;
+pub use evaluate::{Evaluator, Method, SearchOptions};
 pub use features::{Feature, FeatureValues};
 pub use heuristic::{Heuristic, InvalidWeights};
 pub use hint::{BudgetExhausted, Plan};

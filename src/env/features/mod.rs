@@ -108,7 +108,7 @@ const RANKS: PerCard<u8> = {
 };
 
 #[inline(always)]
-fn padded<const N: usize>(values: &[u8; N], padding: u8) -> PerCard<u8> {
+pub(super) fn padded<const N: usize>(values: &[u8; N], padding: u8) -> PerCard<u8> {
     let mut all = [padding; 64];
     all[..N].copy_from_slice(values);
     all

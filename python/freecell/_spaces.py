@@ -1,0 +1,33 @@
+"""The observation spaces."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from freecell._options import NUM_ACTIONS, ObservationKind
+
+
+def observation_space(
+    kind: ObservationKind, shape: tuple[int, int], with_mask: bool, rows: int | None = None
+) -> Space[Any]:
+    """The space of one observation, or of `rows` of them."""
+    board: spaces.Box[Any]
+    if kind == "features":
+        board = spaces.Box(0, 1, shape, np.float32)
+    else:
+        high = np.full(shape, (21, 52) if kind == "cards" else 53, np.uint8)
+        board = spaces.Box(0, high, shape, np.uint8)
+    if not with_mask:
+        return _batched(board, rows)
+    mask = spaces.Box(0, 1, (NUM_ACTIONS,), np.int8)
+    return spaces.Dict({"observation": _batched(board, rows), "action_mask": _batched(mask, rows)})
+
+
+def _batched(box: spaces.Box, rows: int | None) -> spaces.Box:
+    """Like Gymnasium's `batch_space`, whose bounds would take more memory than the observations."""
+    if rows is not None:
+        box._shape = (rows, *box.shape)
+        for bound in ("low", "high", "bounded_below", "bounded_above"):
+            setattr(box, bound, np.broadcast_to(getattr(box, bound), box.shape))
+    return box

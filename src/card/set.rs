@@ -1,0 +1,235 @@
+//! Sets of cards as bitboards.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Card, Suit};
+
+const CLUBS: u64 = 0x1_1111_1111_1111;
+const DIAMONDS: u64 = CLUBS << 1;
+const HEARTS: u64 = CLUBS << 2;
+const SPADES: u64 = CLUBS << 3;
+
+/// A set of cards: bit `i` is card `i`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "u64")]
+pub struct CardSet(pub(crate) u64);
+
+impl From<u64> for CardSet {
+    /// Ignores the bits that name no card.
+    fn from(bits: u64) -> Self {
+        Self(bits) & Self::ALL
+    }
+}
+
+impl CardSet {
+    /// No cards.
+    pub const EMPTY: Self = Self(0);
+    /// All 52 cards.
+    pub const ALL: Self = Self::below_rank(13);
+
+    /// The set of one card.
+    #[inline(always)]
+    pub const fn of(card: Card) -> Self {
+        Self(1 << card.0)
+    }
+
+    /// The set of the card with this number, or the empty set for [`Card::NONE`].
+    #[inline(always)]
+    pub(crate) const fn of_index(index: u8) -> Self {
+        Self((1 << index) & Self::ALL.0)
+    }
+
+    /// The cards of the lowest `rank` ranks; `rank` is at most 13.
+    #[inline(always)]
+    pub(crate) const fn below_rank(rank: u8) -> Self {
+        Self((1 << (4 * rank)) - 1)
+    }
+
+    /// The cards of one suit.
+    #[inline(always)]
+    pub const fn of_suit(suit: Suit) -> Self {
+        Self(CLUBS << suit as u8)
+    }
+
+    /// The cards whose entries in two per-card arrays are equal.
+    #[inline(always)]
+    pub(crate) fn matching(one: &[u8; Card::COUNT], other: &[u8; Card::COUNT]) -> Self {
+        Self::where_true(|card| one[card] == other[card])
+    }
+
+    /// The cards whose entry in a per-card array is at least `bound`.
+    #[inline(always)]
+    pub(crate) fn where_at_least(values: &[u8; Card::COUNT], bound: u8) -> Self {
+        Self::where_true(|card| values[card] >= bound)
+    }
+
+    #[inline(always)]
+    fn where_true(test: impl Fn(usize) -> bool) -> Self {
+        let mut flags = [0u8; 56];
+        for (card, flag) in flags[..Card::COUNT].iter_mut().enumerate() {
+            *flag = test(card).into();
+        }
+        let mut set = 0;
+        for (byte, &eight) in flags.as_chunks().0.iter().enumerate() {
+            // The product gathers the low bit of each byte into the top byte.
+            set |=
+                u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * byte);
+        }
+        Self(set)
+    }
+
+    /// The number of cards in the set.
+    #[inline(always)]
+    pub const fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    /// Whether the set has no cards.
+    #[inline(always)]
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// Whether `card` is in the set.
+    #[inline(always)]
+    pub const fn contains(self, card: Card) -> bool {
+        self.0 >> card.0 & 1 != 0
+    }
+
+    /// The lowest card in the set.
+    #[inline(always)]
+    pub const fn first(self) -> Option<Card> {
+        if self.0 == 0 { None } else { Some(Card(self.0.trailing_zeros() as u8)) }
+    }
+
+    /// The cards, lowest first.
+    #[inline(always)]
+    pub fn iter(mut self) -> impl Iterator<Item = Card> {
+        std::iter::from_fn(move || {
+            let card = self.first()?;
+            self.0 &= self.0 - 1;
+            Some(card)
+        })
+    }
+
+    /// This set if `condition` holds, else the empty set, without a branch.
+    #[inline(always)]
+    pub(crate) fn when(self, condition: bool) -> Self {
+        Self(std::hint::select_unpredictable(condition, self.0, 0))
+    }
+
+    /// The clubs and diamonds that these cards fit on.
+    #[inline(always)]
+    pub(crate) const fn low_parents(self) -> Self {
+        let set = self.0;
+        Self(
+            ((set & CLUBS) << 5 | (set & DIAMONDS) << 3 | (set & (HEARTS | SPADES)) << 2)
+                & Self::ALL.0,
+        )
+    }
+
+    /// The hearts and spades that these cards fit on.
+    #[inline(always)]
+    pub(crate) const fn high_parents(self) -> Self {
+        let set = self.0;
+        Self(
+            ((set & (CLUBS | DIAMONDS)) << 6 | (set & HEARTS) << 5 | (set & SPADES) << 3)
+                & Self::ALL.0,
+        )
+    }
+
+    /// The cards that fit on a club or diamond of this set.
+    #[inline(always)]
+    pub(crate) const fn children_of_low(self) -> Self {
+        let set = self.0;
+        Self((set & DIAMONDS) >> 5 | (set & CLUBS) >> 3 | (set & (CLUBS | DIAMONDS)) >> 2)
+    }
+
+    /// The cards that fit on a heart or spade of this set.
+    #[inline(always)]
+    pub(crate) const fn children_of_high(self) -> Self {
+        let set = self.0;
+        Self((set & (HEARTS | SPADES)) >> 6 | (set & SPADES) >> 5 | (set & HEARTS) >> 3)
+    }
+
+    /// The cards that fit on any card of this set.
+    #[inline(always)]
+    pub(crate) const fn children(self) -> Self {
+        let black = (self.0 | self.0 >> 3) & CLUBS;
+        let red = (self.0 >> 1 | self.0 >> 2) & CLUBS;
+        Self(((red * 0b1001) | (black * 0b0110)) >> 4)
+    }
+
+    /// The cards whose two children, the cards that fit on them, are both in this set.
+    #[inline(always)]
+    pub(crate) const fn parents_of_pairs(self) -> Self {
+        let black_pairs = self.0 & self.0 >> 3 & CLUBS;
+        let red_pairs = self.0 >> 1 & self.0 >> 2 & CLUBS;
+        Self(((red_pairs * 0b1001) | (black_pairs * 0b0110)) << 4 & Self::ALL.0)
+    }
+
+    /// The next higher card of each card's suit.
+    #[inline(always)]
+    pub(crate) const fn successors(self) -> Self {
+        Self(self.0 << 4 & Self::ALL.0)
+    }
+}
+
+impl BitOr for CardSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for CardSet {
+    #[inline(always)]
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl BitAnd for CardSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for CardSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shifts_agree_with_fits_on_for_every_pair() {
+        for child in CardSet::ALL.iter() {
+            for parent in CardSet::ALL.iter() {
+                let (one, other) = (CardSet::of(child), CardSet::of(parent));
+                let low = child.fits_on(parent) && parent.index() % 4 < 2;
+                let high = child.fits_on(parent) && !low;
+                assert_eq!(one.low_parents().contains(parent), low);
+                assert_eq!(one.high_parents().contains(parent), high);
+                assert_eq!(other.children().contains(child), low || high);
+                assert_eq!(other.children_of_low().contains(child), low);
+                assert_eq!(other.children_of_high().contains(child), high);
+                assert_eq!(child.parents().is_some_and(|both| both[0] == parent), low);
+                assert_eq!(child.parents().is_some_and(|both| both[1] == parent), high);
+            }
+        }
+    }
+}
