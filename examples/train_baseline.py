@@ -232,7 +232,7 @@ def imitate(network: Network, steps: int, rng: np.random.Generator) -> None:
 
 
 def reinforce(
-    network: Network, steps: int, top_rate: float, rng: np.random.Generator, checkpoint: Path
+    network: Network, steps: int, top_rate: float, rng: np.random.Generator, folder: Path
 ) -> None:
     """PPO that minimises losses. Half the games have three cells, where there are more of them."""
     rows, horizon, gae_lambda = 512, 16, 0.8
@@ -310,7 +310,9 @@ def reinforce(
                 flush=True,
             )
             games, losses = np.zeros((2, 2 * rows))
-            torch.save(network.state_dict(), checkpoint)
+            torch.save(
+                network.state_dict(), folder / f"ppo-{2 * rows * horizon * (rollout + 1)}.pt"
+            )
 
 
 def as_policy(network: Network) -> fc.Policy:
@@ -339,7 +341,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--imitation-steps", type=int, default=2_500_000)
-    parser.add_argument("--ppo-steps", type=int, default=5_600_000)
+    parser.add_argument("--ppo-steps", type=int, default=11_000_000)
     parser.add_argument("--ppo-rate", type=float, default=0.003, help="annealed to 0")
     parser.add_argument("--start", type=Path, help="a checkpoint to start from")
     parser.add_argument("--seed", type=int, default=0)
@@ -367,7 +369,7 @@ def main() -> None:
         finish("imitation")
     if args.ppo_steps:
         torch.manual_seed(args.seed)
-        reinforce(network, args.ppo_steps, args.ppo_rate, ppo_rng, args.out / "ppo.pt")
+        reinforce(network, args.ppo_steps, args.ppo_rate, ppo_rng, args.out)
         finish("ppo")
 
 

@@ -20,7 +20,7 @@ sys.path.insert(0, str(ROOT / "examples"))
 
 from train_ppo import Agent, as_policy  # noqa: E402
 
-ANIMATED_DEAL = 617
+ANIMATED_DEAL = 1
 ANIMATION_WIDTH = 440
 
 

@@ -1,6 +1,6 @@
 """The native vector environment as a Stable-Baselines3 `VecEnv`. Needs the `sb3` extra."""
 
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, cast
 
 import gymnasium
 import numpy as np
@@ -65,12 +65,11 @@ class FreeCellVecEnv(VecEnv):
         return observations
 
     def _restart(self, chosen: NDArray[np.bool_], seeds: Any = None, **start: Any) -> VecEnvObs:
-        observations: VecEnvObs
         observations, info = self._envs.reset(seed=seeds, options={"reset_mask": chosen, **start})
         keys = [key for key in info if not key.startswith("_")]
         for row in np.flatnonzero(chosen).tolist():
             self.reset_infos[row] = {key: info[key][row].copy() for key in keys}
-        return observations
+        return cast(VecEnvObs, observations)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         """Keep the actions for `step_wait`."""

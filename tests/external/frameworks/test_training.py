@@ -72,7 +72,7 @@ def test_ppo_repeats_itself_given_a_seed_and_steps(run):
 
 
 def test_ppo_learns_and_the_docs_figures_are_made_from_its_folder(run):
-    output = run("train_ppo --steps 400000 --threads 1 --test-deals 200")
+    output = run("train_ppo --steps 300000 --threads 1 --test-deals 200")
     assert "PPO, seed 1" in output
     table = run("training_figures runs/ppo-1 --deals 200 --images .")
     won = {name: float(rate) for name, rate in re.findall(r"\| (.+?) \| ([\d.]+)% \| \d", table)}
