@@ -239,6 +239,7 @@ def test_deal_loads_no_heavy_package():
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)
 
 
+@pytest.mark.linux
 def test_progress_shows_on_a_terminal_and_an_interrupt_ends_it():
     line = [*COMMAND, "solve", "--seeds", "0-999999999", "--summary", "--threads", "1"]
     child = pexpect.spawn(line[0], line[1:], env={**os.environ, "TERM": "xterm"}, timeout=300)

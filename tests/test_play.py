@@ -10,6 +10,8 @@ import pexpect
 
 import freecell as fc
 
+pytestmark = pytest.mark.linux
+
 ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 

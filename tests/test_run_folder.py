@@ -241,6 +241,7 @@ def test_a_killed_run_resumes(tmp_path, monkeypatch):
     assert resumed.table == pq.read_table(tmp_path) == fc.evaluate(policy, **options).table
 
 
+@pytest.mark.linux
 def test_ctrl_c_stops_a_native_search_and_frees_its_folder(tmp_path):
     # Searching for the worst position first would take hours.
     options = {"agent": fc.Heuristic({"cards_left": -1}), "seeds": range(10**9), "max_nodes": 10**5}

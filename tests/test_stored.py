@@ -64,6 +64,20 @@ def test_solutions():
     assert_wins(fc.Game(deal=2), solutions[2])
 
 
+@pytest.mark.parametrize("name", ["heuristic", "policy"])
+def test_agents_play_as_they_did(name):
+    old, new = (fc.evaluate(agent, seeds=range(5)) for agent in (stored(name), SAMPLES[name]()))
+    assert (old.table, old.settings) == (new.table, new.settings)
+
+
+def test_a_report():
+    report = stored("report")
+    assert report.table["deal"].to_pylist() == [1, 11982, 2]
+    assert report.table["status"].to_pylist() == ["solved", "unsolvable", "solved"]
+    assert (report.win_rate, report.settings["name"]) == (2 / 3, "tuned")
+    assert fc.compare(report, SAMPLES["report"]()).difference == 0
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_truncated_pickle_is_an_error(name):
     whole = (FOLDER / f"{name}.pickle").read_bytes()

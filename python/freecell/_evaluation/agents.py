@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from freecell import _arrays, _core, _options
 from freecell._errors import WrongType
+from freecell._pickling import PicklableValue
 
 
-class Heuristic:
+class Heuristic(PicklableValue):
     """A score for positions, where lower is better.
 
     Args:
@@ -94,7 +95,7 @@ def _checked_scores(returned: ArrayLike, rows: int) -> NDArray[np.float32]:
     return scores
 
 
-class Policy:
+class Policy(PicklableValue):
     """A player that chooses actions from observations, without search.
 
     Args:

@@ -12,6 +12,7 @@ from freecell._errors import WrongType
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.intervals import percent, wilson_interval
 from freecell._evaluation.tables import Table, Tally
+from freecell._pickling import check_version
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -57,6 +58,24 @@ class Report:
         for rows in parts:
             tally.add(run.read(rows))
         return cls._of(run.settings, tally, parts, run.read)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The settings and all rows, so that the pickle does not need the run's folder."""
+        import pyarrow as pa
+
+        rows = pa.BufferOutputStream()
+        with pa.ipc.new_stream(rows, self.table.schema) as writer:
+            writer.write_table(self.table)
+        return {"version": 1, "settings": self._settings, "rows": rows.getvalue().to_pybytes()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        import pyarrow as pa
+
+        check_version("report", state["version"], 1)
+        table = pa.ipc.open_stream(state["rows"]).read_all()
+        self._settings, self._tally, self._parts = state["settings"], Tally(), [range(len(table))]
+        self._read = lambda _: table
+        self._tally.add(table)
 
     def _tables(self) -> Iterator[Table]:
         return map(self._read, self._parts)
