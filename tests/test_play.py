@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager
 
 import pexpect
+import pytest
 
 import freecell as fc
 

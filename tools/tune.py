@@ -63,7 +63,8 @@ def search(
 def training_seeds(column: str, table: dict[str, Weights], count: int) -> NDArray[np.int64]:
     seeds = np.arange(FIRST_SEED, FIRST_SEED + count)
     if column == "steady":  # failures are rare, so train on deals that are hard for others
-        return seeds[search(table["short"], seeds)["lost"] & search(table["third"], seeds)["lost"]]
+        lost = search(table["short"], seeds)["lost"] & search(table["third"], seeds)["lost"]
+        return np.compress(lost, seeds)
     for earlier in FAST[: FAST.index(column)] if column in FAST else []:
         seeds = seeds[search(table[earlier], seeds)["lost"]]
     return seeds
