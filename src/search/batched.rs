@@ -21,8 +21,8 @@ pub struct Batched<Deals> {
 }
 
 impl<Deals: Iterator<Item = Position>> Batched<Deals> {
-    /// Expansions in one batch: some thousands of positions, which still fit the cache.
-    const BATCH_NODES: usize = 256;
+    /// Expansions in one batch: about 2,000 positions. More would push the searches out of the cache.
+    const BATCH_NODES: usize = 128;
     /// Expansions held by all searches together, beyond which no new one starts.
     const HELD_NODES: u64 = 1 << 18;
 
@@ -117,8 +117,9 @@ fn expand(
         for action in frontier.actions(node).iter() {
             let mut child = *node;
             child.play(&Counting, action, autoplay);
+            features.push(child.totals.placed);
+            child.complete(features.last_mut().expect("one was just added"));
             positions.push(child.position);
-            features.push(child.features());
             frontier.edges.push(Edge::new(
                 if child.position.is_won() { Edge::WIN } else { 0 },
                 parent,

@@ -257,6 +257,14 @@ impl Node<FeatureValues> {
     #[inline(always)]
     pub fn features(&self) -> FeatureValues {
         let mut values = self.totals.placed;
+        self.complete(&mut values);
+        values
+    }
+
+    /// Adds the other features to a copy of [`Totals::placed`]. Doing that where they are to be
+    /// stored avoids a stall on copying values that have just been written.
+    #[inline(always)]
+    pub fn complete(&self, values: &mut FeatureValues) {
         let mut add = |feature: Feature, value: i32| values[feature as usize] = value as i16;
         let position = &self.position;
         let doubling =
@@ -268,7 +276,6 @@ impl Node<FeatureValues> {
             .into_iter()
             .zip(self.totals.coverings)
             .for_each(|(feature, value)| add(feature, value));
-        values
     }
 }
 

@@ -60,10 +60,10 @@ def play_chunks(
     parcel = _Parcel(job)
     pending: _Pending = {}
     if hasattr(executor, "get_executor"):
-        session = _on_dask(executor, parcel)
+        submitter = _on_dask(executor, parcel)
     else:
-        session = _on_executor(executor, parcel, pending)
-    with session as submit:
+        submitter = _on_executor(executor, parcel, pending)
+    with submitter as submit:
         for rows in chunks:
             future = submit(deals.slice(rows.start, rows.stop))
             pending[future] = rows
