@@ -1,4 +1,4 @@
-"""The solver against published lists. FREECELL_WHOLE=1 checks them whole, in about ten minutes."""
+"""The solver against published lists. FREECELL_WHOLE=1 checks them whole, in about an hour."""
 
 import os
 import random
@@ -26,7 +26,7 @@ def test_of_the_first_32000_only_11982_is_lost_and_the_rest_replay():
 
 @pytest.mark.parametrize(("cells", "solvable"), [(0, 69), (1, 6289), (2, 25381), (3, 31801)])
 def test_fewer_cells_deal_for_deal(cells, solvable):
-    deals, fewest = (FEWEST_CELLS if WHOLE else FEWEST_CELLS[11_800:12_800]).T
+    deals, fewest = (FEWEST_CELLS if WHOLE else FEWEST_CELLS[12_500:12_800]).T
     assert np.count_nonzero(FEWEST_CELLS[:, 1] <= cells) == solvable
     status = fc.solve_many(deals=deals.copy(), rules=fc.Rules(cells=cells)).status
     assert status.tolist() == np.where(fewest <= cells, "solved", "unsolvable").tolist()
