@@ -170,6 +170,13 @@ impl CardSet {
         Self(((red_pairs * 0b1001) | (black_pairs * 0b0110)) << 4 & Self::ALL.0)
     }
 
+    /// The other card of each card's rank and colour.
+    #[inline(always)]
+    pub(crate) const fn twins(self) -> Self {
+        let set = self.0;
+        Self((set & CLUBS) << 3 | (set & SPADES) >> 3 | (set & DIAMONDS) << 1 | (set & HEARTS) >> 1)
+    }
+
     /// The next higher card of each card's suit.
     #[inline(always)]
     pub(crate) const fn successors(self) -> Self {

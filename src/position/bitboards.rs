@@ -91,6 +91,18 @@ impl Bitboards {
             & (safe.when(autoplay == Autoplay::Safe) | CardSet::ALL.when(autoplay == Autoplay::All))
     }
 
+    /// The wanted cards that no win needs on the table.
+    ///
+    /// Those are the safe cards and, by Raymond's rule, any card whose two children can go home
+    /// instead of lying on it, if the cards that would lie on those can too.
+    #[inline(always)]
+    pub fn needless(&self) -> CardSet {
+        let twin_is_close = self.home.twins().successors().successors().successors();
+        let by_rule =
+            self.home.parents_of_pairs().successors() & (twin_is_close | CardSet::below_rank(3));
+        self.eligible(Autoplay::Safe) | (self.wanted() & by_rule)
+    }
+
     /// The cards that `autoplay` sends home now.
     #[inline(always)]
     pub fn due(&self, autoplay: Autoplay) -> CardSet {

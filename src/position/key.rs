@@ -1,6 +1,6 @@
-//! Exact, compact names for positions, and a set of them.
+//! Exact, compact names for positions, and a table of them.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Bitboards;
 use crate::CardSet;
@@ -38,30 +38,31 @@ impl Key {
     }
 }
 
-/// A key's first word has twelve spare bits. In a [`KeySet`] they hold a generation.
+/// A key's first word has twelve spare bits. In a [`KeyMap`] they hold a generation.
 const GENERATION: u64 = 1 << 52;
 const MIN_SLOTS: usize = 16;
 
-/// A hash set that compares whole keys.
+/// A hash table that compares whole keys.
 ///
 /// Unlike the standard one it inlines into a vectorised kernel, can be prefetched, and is cleared
 /// in constant time: a slot is in use only if it carries the current generation.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(from = "Vec<Key>", into = "Vec<Key>")]
-pub(crate) struct KeySet {
+#[derive(Clone, Debug)]
+pub(crate) struct KeyMap<V> {
     /// A power of two of them, probed linearly.
-    slots: Vec<[u64; 3]>,
+    slots: Vec<([u64; 3], V)>,
     len: usize,
     generation: u64,
 }
 
-impl Default for KeySet {
+pub(crate) type KeySet = KeyMap<()>;
+
+impl<V: Copy + Default> Default for KeyMap<V> {
     fn default() -> Self {
-        Self { slots: vec![[0; 3]; MIN_SLOTS], len: 0, generation: GENERATION }
+        Self { slots: vec![Default::default(); MIN_SLOTS], len: 0, generation: GENERATION }
     }
 }
 
-impl KeySet {
+impl<V: Copy + Default> KeyMap<V> {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
@@ -71,7 +72,7 @@ impl KeySet {
         size_of_val(self.slots.as_slice())
     }
 
-    /// How many more keys fit before the set must grow.
+    /// How many more keys fit before the table must grow.
     #[inline(always)]
     pub fn spare(&self) -> usize {
         // Small tables stay sparse for speed, and large ones fill further to save memory.
@@ -82,12 +83,12 @@ impl KeySet {
     pub fn clear(&mut self) {
         // A table that one large search left behind would scatter small ones over cold memory.
         if self.slots.len() > 16 * self.len.max(256) {
-            self.slots = vec![[0; 3]; 2048];
+            self.slots = vec![Default::default(); 2048];
         }
         self.len = 0;
         self.generation = self.generation.wrapping_add(GENERATION);
         if self.generation == 0 {
-            self.slots.fill([0; 3]);
+            self.slots.fill(Default::default());
             self.generation = GENERATION;
         }
     }
@@ -103,7 +104,7 @@ impl KeySet {
         let ([a, b, c], mask) = (self.stamped(key), self.slots.len() - 1);
         let mut index = key.digest() & mask;
         loop {
-            let slot = &self.slots[index];
+            let (slot, _) = &self.slots[index];
             if slot[0] ^ a >= GENERATION {
                 return Err(index);
             }
@@ -119,16 +120,26 @@ impl KeySet {
         self.find(key).is_ok()
     }
 
-    /// Adds `key`, and says whether it is new.
+    /// The value of `key`, which starts as the default, and whether the key is new.
     #[inline(always)]
-    pub fn insert(&mut self, key: Key) -> bool {
+    pub fn entry(&mut self, key: Key) -> (&mut V, bool) {
         if self.spare() == 0 {
             self.move_into(Vec::new(), &mut || false);
         }
-        let Err(index) = self.find(key) else { return false };
-        self.slots[index] = self.stamped(key);
-        self.len += 1;
-        true
+        match self.find(key) {
+            Ok(index) => (&mut self.slots[index].1, false),
+            Err(index) => {
+                self.slots[index] = (self.stamped(key), V::default());
+                self.len += 1;
+                (&mut self.slots[index].1, true)
+            }
+        }
+    }
+
+    /// Adds `key`, and says whether it is new.
+    #[inline(always)]
+    pub fn insert(&mut self, key: Key) -> bool {
+        self.entry(key).1
     }
 
     /// Starts loading the memory that looking up `key` will need.
@@ -145,45 +156,45 @@ impl KeySet {
     }
 
     #[cold]
-    fn move_into(&mut self, mut slots: Vec<[u64; 3]>, stop: &mut dyn FnMut() -> bool) -> bool {
+    fn move_into(&mut self, mut slots: Vec<([u64; 3], V)>, stop: &mut dyn FnMut() -> bool) -> bool {
         const STRETCH: usize = 1 << 18;
         let size = 2 * self.slots.len();
         while slots.len() < size {
             if stop() {
                 return false;
             }
-            slots.resize(size.min(slots.len() + STRETCH), [0; 3]);
+            slots.resize(size.min(slots.len() + STRETCH), Default::default());
         }
         let mut grown = Self { slots, len: 0, generation: GENERATION };
-        for (index, key) in self.keys().enumerate() {
+        for (index, (key, value)) in self.entries().enumerate() {
             if index % STRETCH == 0 && stop() {
                 return false;
             }
-            grown.insert(key);
+            *grown.entry(key).0 = value;
         }
         *self = grown;
         true
     }
 
-    fn keys(&self) -> impl Iterator<Item = Key> {
-        let in_use = self.slots.iter().filter(|slot| slot[0] ^ self.generation < GENERATION);
-        in_use.map(|slot| Key(slot.map(CardSet::from)))
+    fn entries(&self) -> impl Iterator<Item = (Key, V)> {
+        let in_use = self.slots.iter().filter(|(slot, _)| slot[0] ^ self.generation < GENERATION);
+        in_use.map(|&(slot, value)| (Key(slot.map(CardSet::from)), value))
     }
 }
 
-impl From<Vec<Key>> for KeySet {
-    fn from(keys: Vec<Key>) -> Self {
+impl Serialize for KeySet {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.entries().map(|(key, ())| key).collect::<Vec<_>>().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for KeySet {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut set = Self::default();
-        for key in keys {
+        for key in Vec::deserialize(deserializer)? {
             set.insert(key);
         }
-        set
-    }
-}
-
-impl From<KeySet> for Vec<Key> {
-    fn from(set: KeySet) -> Self {
-        set.keys().collect()
+        Ok(set)
     }
 }
 
@@ -203,7 +214,7 @@ mod tests {
                 let words = [0; 3].map(|_| random.below(if expected.len() < 5 { 2 } else { 30 }));
                 assert_eq!(set.insert(Key(words.map(CardSet::from))), expected.insert(words));
             }
-            assert_eq!(set.keys().count(), expected.len());
+            assert_eq!(set.entries().count(), expected.len());
             set.clear();
         }
     }

@@ -10,7 +10,7 @@ use std::hint::select_unpredictable as select;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use bitboards::Bitboards;
-pub(crate) use key::KeySet;
+pub(crate) use key::{Key, KeyMap, KeySet};
 pub use setup::{InvalidBoard, Setup};
 
 use crate::{Action, ActionSet, Autoplay, Card, CardSet, Refusal, Rules, Slot, Suit, Target};

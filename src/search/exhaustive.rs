@@ -1,26 +1,34 @@
-//! A search of every reachable position, in little memory: the solver's source of proofs.
+//! A search of every reachable position, in little memory.
 //!
 //! It works on bitboards alone and compares whole keys. It prunes nothing but positions that it
-//! has seen, and positions that the caller's autoplay passes through.
+//! has seen, and the choice of keeping a needless card on the table.
 
-use std::collections::VecDeque;
-
+use super::agenda::Agenda;
 use super::best_first::MAX_CHILDREN;
 use super::frontier::{POLL_NODES, path_to};
 use crate::position::{Bitboards, KeySet};
-use crate::{Action, Autoplay, CardSet, Position, Status};
+use crate::{Action, ActionSet, Autoplay, CardSet, Position, Rules, Status, Target};
 
-/// One more than the highest [`priority`].
-const PRIORITIES: usize = 128;
 const ROUND_CHILDREN: usize = 32;
 
 /// Lower for positions with fewer cards out of order and more room, so that wins come early.
 #[inline(always)]
-fn priority(bits: &Bitboards) -> usize {
+pub(super) fn priority(bits: &Bitboards) -> usize {
     let unsorted = CardSet::ALL - (bits.home | bits.well_placed());
     let taking_room = bits.in_cell | bits.bottom;
     let left = CardSet::ALL - bits.home;
     (unsorted.len() + taking_room.len() + left.len() / 2) as usize
+}
+
+/// The legal actions, or just one that sends a needless card home. Without autoplay, always all.
+#[inline(always)]
+fn worthwhile(bits: &Bitboards, rules: Rules, autoplay: Autoplay) -> ActionSet {
+    let mut only = ActionSet::default();
+    match (bits.needless() & bits.ready()).first().filter(|_| autoplay != Autoplay::Off) {
+        Some(card) => only.0[Target::Foundation as usize] = CardSet::of(card),
+        None => return bits.legal_actions(rules),
+    }
+    only
 }
 
 pub(super) struct Exhaustive {
@@ -28,10 +36,8 @@ pub(super) struct Exhaustive {
     autoplay: Autoplay,
     seen: KeySet,
     links: Vec<(u32, Action)>,
-    /// The positions to expand, with their indices, by priority and then oldest first.
-    open: Vec<VecDeque<(Bitboards, u32)>>,
-    /// Bit `i` is set when `open[i]` has positions.
-    occupied: u128,
+    /// The positions to expand, with their indices.
+    agenda: Agenda<(Bitboards, u32)>,
     max_bytes: usize,
     /// The positions expanded.
     pub nodes: u64,
@@ -42,16 +48,14 @@ pub(super) struct Exhaustive {
 impl Exhaustive {
     /// A search from `root`, which is not won and has no card due under `autoplay`.
     pub fn new(root: Position, autoplay: Autoplay, max_bytes: usize) -> Self {
-        let mut open = vec![VecDeque::new(); PRIORITIES];
-        open[0].push_back((*root.bits(), 0));
-        let seen = KeySet::from(vec![root.bits().key()]);
+        let mut seen = KeySet::default();
+        seen.insert(root.bits().key());
         Self {
             root,
             autoplay,
             seen,
             links: Vec::new(),
-            open,
-            occupied: 1,
+            agenda: Agenda::of((*root.bits(), 0)),
             max_bytes,
             nodes: 0,
             is_full: false,
@@ -85,7 +89,7 @@ impl Exhaustive {
     fn expand(&mut self, mut nodes: u64, stop: &mut dyn FnMut() -> bool) -> Option<Status> {
         let (rules, ancestor) = (self.root.rules(), *self.root.supports());
         let mut children = Vec::with_capacity(ROUND_CHILDREN + MAX_CHILDREN);
-        while nodes > 0 && self.occupied != 0 {
+        while nodes > 0 && !self.agenda.is_empty() {
             while self.seen.spare().min(self.links.capacity() - self.links.len())
                 < children.capacity()
             {
@@ -93,66 +97,48 @@ impl Exhaustive {
                     return Some(Status::Unknown);
                 }
             }
-            while nodes > 0 && self.occupied != 0 && children.len() < ROUND_CHILDREN {
-                let lowest = self.occupied.trailing_zeros() as usize;
-                let (bits, index) = self.open[lowest].pop_front().expect("its bit is set");
-                self.occupied ^= u128::from(self.open[lowest].is_empty()) << lowest;
+            while nodes > 0
+                && children.len() < ROUND_CHILDREN
+                && let Some((bits, index)) = self.agenda.pop()
+            {
                 (self.nodes, nodes) = (self.nodes + 1, nodes - 1);
-                for action in bits.legal_actions(rules).iter() {
+                for action in worthwhile(&bits, rules, self.autoplay).iter() {
                     let child = bits.after(action, self.autoplay, &ancestor);
                     self.seen.prefetch(child.key());
                     children.push((child, index, action));
                 }
             }
+            let room = self.max_bytes.saturating_sub(self.table_bytes());
             for (child, parent, action) in children.drain(..) {
                 if self.seen.insert(child.key()) {
                     self.links.push((parent, action));
-                    if let Some(ended) = self.enqueue(child) {
-                        return Some(ended);
+                    if child.is_won() {
+                        return Some(Status::Solved);
+                    }
+                    if !self.agenda.try_push(
+                        priority(&child),
+                        (child, self.links.len() as u32),
+                        room,
+                    ) {
+                        return Some(Status::Unknown);
                     }
                 }
             }
         }
-        (self.occupied == 0).then_some(Status::Unsolvable)
+        self.agenda.is_empty().then_some(Status::Unsolvable)
     }
 
-    /// Queues the position that was linked last, unless that ends the search.
     #[inline(always)]
-    fn enqueue(&mut self, bits: Bitboards) -> Option<Status> {
-        if bits.is_won() {
-            return Some(Status::Solved);
-        }
-        let priority = priority(&bits);
-        if self.open[priority].len() == self.open[priority].capacity() && !self.grow_queue(priority)
-        {
-            return Some(Status::Unknown);
-        }
-        self.open[priority].push_back((bits, self.links.len() as u32));
-        self.occupied |= 1 << priority;
-        None
-    }
-
-    fn has_room_for(&self, more: usize) -> bool {
-        let queued: usize = self.open.iter().map(VecDeque::capacity).sum();
-        let held = self.seen.bytes()
-            + self.links.capacity() * size_of::<(u32, Action)>()
-            + queued * size_of::<(Bitboards, u32)>();
-        held + more <= self.max_bytes
+    fn table_bytes(&self) -> usize {
+        self.seen.bytes() + self.links.capacity() * size_of::<(u32, Action)>()
     }
 
     /// Doubles the table and the links, unless the old and the new together would pass the cap.
     #[cold]
     fn grow_tables(&mut self, stop: &mut dyn FnMut() -> bool) -> bool {
         self.seen.len() < u32::MAX as usize / 4
-            && self.has_room_for(2 * self.seen.bytes())
+            && self.table_bytes() + self.agenda.bytes() + 2 * self.seen.bytes() <= self.max_bytes
             && self.seen.try_grow(stop)
             && self.links.try_reserve_exact(self.seen.spare()).is_ok()
-    }
-
-    #[cold]
-    fn grow_queue(&mut self, priority: usize) -> bool {
-        let more = self.open[priority].len().max(16);
-        self.has_room_for(more * size_of::<(Bitboards, u32)>())
-            && self.open[priority].try_reserve_exact(more).is_ok()
     }
 }

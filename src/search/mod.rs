@@ -1,8 +1,10 @@
 //! Board features, heuristics, searches and the solver.
 
+mod agenda;
 mod batched;
 mod beam;
 mod best_first;
+mod blurred;
 mod builtin;
 mod evaluate;
 mod exhaustive;
@@ -12,6 +14,7 @@ mod heuristic;
 mod hint;
 mod native;
 mod node;
+mod relaxed;
 mod solver;
 
 pub use batched::Batched;

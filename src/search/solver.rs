@@ -1,4 +1,4 @@
-//! The solver: quick best-first searches, then rounds of a beam, a restart and a proof.
+//! The solver: quick best-first searches, then rounds of a beam, a restart and two proofs.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
@@ -10,12 +10,13 @@ use super::exhaustive::Exhaustive;
 use super::frontier::Search;
 use super::heuristic::Heuristic;
 use super::native::Native;
+use super::relaxed::Relaxed;
 use crate::deal::random::{Purpose, Random};
 use crate::{Action, Autoplay, Limits, Position, Status};
 
 /// The expansions that each tuned heuristic gets in turn. A search that is slow to win has
 /// usually taken a wrong turn early, so starting again beats going on.
-const OPENING_BUDGETS: [u64; 3] = [200, 250, 300];
+const OPENING_BUDGETS: [u64; 3] = [250, 300, 400];
 /// The first round's beam width; it doubles each round. Beams cost more than best-first search
 /// on an easy deal, but keep rival plans alive, and so fail far less often on a hard one.
 const FIRST_WIDTH: u64 = 12;
@@ -191,11 +192,15 @@ impl Attempt<'_> {
             self.search(best_first, heuristic, budget.min(largest_budget), true)?;
         }
 
-        let mut exhaustive = Exhaustive::new(self.root, self.autoplay, self.max_memory / 8 * 7);
+        let mut exhaustive = Exhaustive::new(self.root, self.autoplay, self.max_memory / 2);
+        let mut relaxed = Relaxed::new(self.root, self.max_memory / 8 * 3);
         let mut random = Random::new(0, Purpose::Restarts);
         let (mut width, mut restart) = (FIRST_WIDTH, FIRST_RESTART);
-        for (round, heuristic) in (0..).zip(tuned.iter().cycle()) {
-            if self.nodes_left == 0 || exhaustive.is_full || (self.stop)() {
+        for (round, heuristic) in (0u64..).zip(tuned.iter().cycle()) {
+            if self.nodes_left == 0
+                || (exhaustive.is_full && relaxed.has_given_up())
+                || (self.stop)()
+            {
                 break;
             }
             let nodes_before = self.nodes_left;
@@ -205,10 +210,24 @@ impl Attempt<'_> {
             drop(beam);
             self.search(best_first, &perturbed(), restart.min(largest_budget), false)?;
 
-            // The longer a deal resists, the likelier it is lost, and the more the proof gets.
-            let share = (nodes_before - self.nodes_left + 1) * round.min(8);
+            // The longer a deal resists, the likelier it is lost, and the more the relaxed search
+            // gets. Once that has won, the deal is nearly always hard to win instead, and there
+            // the exhaustive search does best.
+            let spent = nodes_before - self.nodes_left + 1;
+            let (relaxed_share, exact_share) = if relaxed.is_hopeful() {
+                let share = spent * round.saturating_sub(1).min(8);
+                (share, share / 8)
+            } else {
+                (spent, 4 * spent)
+            };
+            let expanded = relaxed.nodes;
+            let is_lost = relaxed.resume(relaxed_share.min(self.nodes_left), self.stop);
+            self.nodes_left -= relaxed.nodes - expanded;
+            if is_lost {
+                return Break((Status::Unsolvable, Vec::new()));
+            }
             let expanded = exhaustive.nodes;
-            let (status, actions) = exhaustive.resume(share.min(self.nodes_left), self.stop);
+            let (status, actions) = exhaustive.resume(exact_share.min(self.nodes_left), self.stop);
             self.nodes_left -= exhaustive.nodes - expanded;
             verdict(status, || actions)?;
             (width, restart) = (width.saturating_mul(2), restart.saturating_add(restart / 2));
