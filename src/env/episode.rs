@@ -6,7 +6,7 @@ use super::history::History;
 use super::{OnIllegal, Reward, Settings};
 use crate::deal::random::{Purpose, Random};
 use crate::{
-    Action, ActionSet, Card, CardSet, Game, Origin, OutOfRange, Position, Refusal, Target,
+    Action, ActionSet, Card, CardSet, Game, Origin, OutOfRange, Position, Refusal, Target, cpu,
 };
 
 /// An environment's own seeds stay clear of small seeds, which people use for testing, and fit
@@ -128,7 +128,10 @@ impl Episode {
         if let Some(history) = &mut self.history {
             history.clear();
         }
-        self.update_legal(settings);
+        self.legal = self.position.legal_actions();
+        if settings.mask_repeats {
+            self.mask_repeats();
+        }
     }
 
     /// Takes one step, or says why not and changes nothing.
@@ -159,6 +162,9 @@ impl Episode {
     pub(super) fn step_checked(&mut self, settings: &Settings, index: i64) -> Outcome {
         let played = self.play(index);
         let played = self.settle(settings, played);
+        if settings.mask_repeats && played.is_some() {
+            self.mask_repeats();
+        }
         self.conclude(settings, played)
     }
 
@@ -178,7 +184,7 @@ impl Episode {
         let sent_home = played?;
         let collected = self.position.collect(settings.autoplay);
         self.moves += u64::from(collected);
-        self.update_legal(settings);
+        self.legal = self.position.legal_actions();
         Some(sent_home + collected as u8)
     }
 
@@ -215,12 +221,22 @@ impl Episode {
         outcome
     }
 
+    /// Starts loading the history's table, which [`Self::prefetch_repeats`] reads.
     #[inline(always)]
-    fn update_legal(&mut self, settings: &Settings) {
-        self.legal = self.position.legal_actions();
-        if settings.mask_repeats {
-            self.history.get_or_insert_default().visit(&self.position, &mut self.legal);
-        }
+    pub(super) fn prefetch_history(&self) {
+        self.history.iter().for_each(|history| cpu::prefetch::<History>(&**history));
+    }
+
+    /// Starts loading what [`Self::mask_repeats`] reads.
+    #[inline(always)]
+    pub(super) fn prefetch_repeats(&self) {
+        self.history.iter().for_each(|history| history.prefetch(&self.position, self.legal));
+    }
+
+    /// Remembers a new position, and takes from its legal actions those that return to an old one.
+    #[inline(always)]
+    pub(super) fn mask_repeats(&mut self) {
+        self.history.get_or_insert_default().visit(&self.position, &mut self.legal);
     }
 
     /// The position now.

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::position::{Bitboards, KeySet};
-use crate::{ActionSet, Autoplay, CardSet, Position, Target, cpu};
+use crate::position::{Bitboards, Key, KeySet};
+use crate::{Action, ActionSet, Autoplay, CardSet, Position, Target};
 
 /// A move cannot be taken back if it goes home, or lifts a card from a card that it does not fit.
 /// No position before such a move can come again, so only those since the last one are kept.
@@ -20,6 +20,17 @@ fn returnable(bits: &Bitboards) -> CardSet {
     bits.well_placed() | bits.in_cell | bits.bottom
 }
 
+#[inline(always)]
+fn stage(bits: &Bitboards) -> [CardSet; 2] {
+    [bits.home, returnable(bits)]
+}
+
+/// Autoplay need not be followed: no position seen has a card due, and none has more home.
+#[inline(always)]
+fn key_after(position: &Position, action: Action) -> Key {
+    position.bits().after(action, Autoplay::Off, position.supports()).key()
+}
+
 impl History {
     pub fn clear(&mut self) {
         // Thousands of these share the cache, so none keeps a table that it no longer needs.
@@ -29,35 +40,36 @@ impl History {
         self.seen.clear();
     }
 
+    /// Starts loading the slots that [`Self::visit`] will need.
+    #[inline(always)]
+    pub fn prefetch(&self, position: &Position, legal: ActionSet) {
+        self.seen.prefetch(position.bits().key());
+        for action in self.suspects(position.bits(), legal).iter() {
+            self.seen.prefetch(key_after(position, action));
+        }
+    }
+
     /// Adds `position`, and takes from `legal` the actions that lead to a position seen.
-    ///
-    /// Autoplay need not be followed: no position seen has a card due, and none has more home.
-    #[inline(never)]
+    #[inline(always)]
     pub fn visit(&mut self, position: &Position, legal: &mut ActionSet) {
-        cpu::accelerated(
-            #[inline(always)]
-            || {
-                let bits = position.bits();
-                let stage = [bits.home, returnable(bits)];
-                let is_new_stage = std::mem::replace(&mut self.stage, stage) != stage;
-                if is_new_stage {
-                    self.clear();
-                }
-                self.seen.prefetch(bits.key());
-                // The tables of a large batch are not in the cache: ask for every slot first.
-                let mut suspects =
-                    ActionSet(legal.0.map(|cards| cards & returnable(bits).when(!is_new_stage)));
-                suspects.0[Target::Foundation as usize] = CardSet::EMPTY;
-                let key_after =
-                    |action| bits.after(action, Autoplay::Off, position.supports()).key();
-                suspects.iter().for_each(|action| self.seen.prefetch(key_after(action)));
-                self.seen.insert(bits.key());
-                for action in
-                    suspects.iter().filter(|&action| self.seen.contains(key_after(action)))
-                {
-                    legal.remove(action);
-                }
-            },
-        );
+        let bits = position.bits();
+        for action in self.suspects(bits, *legal).iter() {
+            if self.seen.contains(key_after(position, action)) {
+                legal.remove(action);
+            }
+        }
+        if std::mem::replace(&mut self.stage, stage(bits)) != stage(bits) {
+            self.clear();
+        }
+        self.seen.insert(bits.key());
+    }
+
+    /// The legal actions that could lead to a position seen.
+    #[inline(always)]
+    fn suspects(&self, bits: &Bitboards, legal: ActionSet) -> ActionSet {
+        let cards = returnable(bits).when(self.stage == stage(bits));
+        let mut suspects = ActionSet(legal.0.map(|movers| movers & cards));
+        suspects.0[Target::Foundation as usize] = CardSet::EMPTY;
+        suspects
     }
 }

@@ -130,8 +130,9 @@ impl Observations<'_> {
     ) {
         match self {
             Self::Features(values) => {
+                let mut scratch = features::Scratch::EMPTY;
                 for (out, position) in values.as_chunks_mut().0[first..].iter_mut().zip(positions) {
-                    features::write(isa, position, out);
+                    features::write(isa, position, &mut scratch, out);
                 }
             }
             Self::Cards(values) => {

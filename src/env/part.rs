@@ -70,8 +70,18 @@ fn step(
     lanes.compute(episodes.len(), settings.rules, settings.autoplay);
     for (lane, episode) in (0..LANES).zip(episodes.iter_mut()) {
         match lanes.legal(lane) {
-            Some(legal) if !settings.mask_repeats => episode.settle_with(legal),
+            Some(legal) if played[lane].is_some() => episode.settle_with(legal),
             _ => played[lane] = episode.settle(settings, played[lane]),
+        }
+    }
+    if settings.mask_repeats {
+        // The histories of a large batch are not in the cache, so the whole block asks first.
+        episodes.iter().for_each(Episode::prefetch_history);
+        for episode in episodes.iter() {
+            episode.prefetch_repeats();
+        }
+        for (episode, _) in episodes.iter_mut().zip(played).filter(|(_, played)| played.is_some()) {
+            episode.mask_repeats();
         }
     }
     outputs.clear_events();

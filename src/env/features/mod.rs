@@ -5,8 +5,9 @@
 
 mod scan;
 
-use crate::cpu::Isa;
+use crate::cpu::{self, Isa};
 use crate::{Card, CardSet, Position};
+pub(super) use scan::Scratch;
 
 /// A feature's place in its word, and the integer that stands for 1.
 #[derive(Clone, Copy)]
@@ -132,7 +133,16 @@ fn with_flags<const N: usize>(
 }
 
 #[inline(always)]
-pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::COUNT * 32]) {
+pub(super) fn write(
+    isa: impl Isa,
+    position: &Position,
+    scratch: &mut Scratch,
+    out: &mut [f32; Card::COUNT * 32],
+) {
+    // A large batch outgrows the cache. Its rows arrive while their values are worked out.
+    let quarters = out.as_ptr().cast::<[f32; Card::COUNT * 8]>();
+    let fetch_quarter = |index| cpu::prefetch(quarters.wrapping_add(index));
+    fetch_quarter(0);
     let (bits, rules) = (position.bits(), position.rules());
     let (piles, levels) = (padded(position.piles(), 0), padded(position.levels(), 0));
     let foundations = position.foundations();
@@ -166,7 +176,10 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
     );
     let relations =
         with_flags(isa, waits, [(CHILD_IN_CELL, cell_child), (ON_PARENT, bits.well_placed())]);
-    let scan::Scan { blocks, beneath, of_column } = scan::scan(isa, position, &waits, &as_support);
+    fetch_quarter(1);
+    let scan::Scan { blocks, beneath, of_column } =
+        scan::scan(isa, position, &waits, &as_support, scratch);
+    fetch_quarter(2);
 
     let shared = FREE_CELLS.pack(position.free_cells())
         | EMPTY_COLUMNS.pack(position.empty_columns())
@@ -185,6 +198,7 @@ pub(super) fn write(isa: impl Isa, position: &Position, out: &mut [f32; Card::CO
         as_parent[card] = of_column[card] & 0xffff | LOW_COVERING.pack(covering);
     }
 
+    fetch_quarter(3);
     let mut scales = SCALES;
     scales[11] = 1.0 / (rules.deck_size() << CARDS_HOME.shift) as f32;
     const _: () = assert!(FIELDS[11].mask() == CARDS_HOME.mask());

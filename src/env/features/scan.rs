@@ -1,14 +1,12 @@
 //! The features that depend on all the cards beneath a card.
 
-use std::hint::select_unpredictable as select;
-
 use super::{
     BENEATH_BLOCKERS, BENEATH_NEED, BENEATH_WAIT, BLOCKS_RANK, BLOCKS_SUIT, LOW_BLOCKERS,
     LOW_IN_COLUMN, LOW_WAIT, PerCard, RANKS, padded,
 };
 use crate::cpu::Isa;
 use crate::position::{ABSENT, FIRST_CELL};
-use crate::{Card, CardSet, Position};
+use crate::{Card, Position};
 
 const NO_WAIT: u8 = BENEATH_WAIT.full as u8;
 
@@ -66,55 +64,13 @@ pub(super) fn scan<I: Isa>(
     position: &Position,
     waits: &PerCard<u8>,
     as_support: &PerCard<u8>,
+    scratch: &mut Scratch,
 ) -> Scan {
     if I::HAS_LOOK_UP {
         all_at_once(isa, position, waits, as_support)
     } else {
-        card_by_card(position, waits, as_support)
+        level_by_level(position, as_support, scratch)
     }
-}
-
-#[inline(always)]
-fn card_by_card(position: &Position, waits: &PerCard<u8>, as_support: &PerCard<u8>) -> Scan {
-    // One loop over all columns, end to end, spares a mispredicted exit for each of them.
-    let (mut starts, mut in_columns) = ([Card::NONE; 32], 0);
-    for (start, height) in starts.iter_mut().zip(&position.heights()[..FIRST_CELL.into()]) {
-        *start = in_columns;
-        in_columns += height;
-    }
-    let mut order = [0u8; 64];
-    for (card, (&pile, &level)) in position.piles().iter().zip(position.levels()).enumerate() {
-        order[usize::from(starts[usize::from(pile % 32)] + level) % 64] = card as u8;
-    }
-
-    let mut scan = Scan { blocks: [0; 64], beneath: [0; 64], of_column: [0; 64] };
-    let mut columns = [0; 32];
-    let (mut beneath, mut least_wait, mut blockers, mut need, mut support) =
-        (CardSet::EMPTY, 0, 0, 0, 0);
-    for card in order[..in_columns.into()].iter().map(|&card| Card(card)) {
-        let (index, goes_on) = (card.index(), !position.bits().bottom.contains(card));
-        let keep = u8::from(goes_on).wrapping_neg();
-        (blockers, need, support) = (blockers & keep, need & keep, support & keep);
-        least_wait = select(goes_on, least_wait, NO_WAIT);
-        beneath = beneath.when(goes_on);
-
-        let lower = beneath & CardSet::below_rank(card.rank());
-        scan.blocks[index] =
-            blocks_fields(!lower.is_empty(), !(lower & CardSet::of_suit(card.suit())).is_empty());
-        scan.beneath[index] = beneath_word(support, least_wait, blockers, need);
-
-        beneath |= CardSet::of(card);
-        least_wait = least_wait.min(waits[index]);
-        blockers += u8::from(!lower.is_empty());
-        need = need_above(need, NEARNESS[usize::from(waits[index] % 64)]);
-        support = as_support[index];
-        columns[usize::from(position.piles()[index] % 32)] =
-            column_word(position.levels()[index] + 1, least_wait, blockers);
-    }
-    for (word, &pile) in scan.of_column.iter_mut().zip(position.piles()) {
-        *word = columns[usize::from(pile % 32)];
-    }
-    scan
 }
 
 /// A value for each card, as a loop that vectorises.
@@ -127,6 +83,112 @@ macro_rules! per_card {
         }
         values
     }};
+}
+
+const LANES: usize = 16;
+
+/// Room for [`level_by_level`], by level and column, that many positions use in turn.
+pub(in crate::env) struct Scratch {
+    /// Each card's number, above its byte of `as_support`.
+    cards: [[i16; LANES]; 64],
+    /// Each card's word 2, with its `blocks_` fields in the top byte.
+    words: [[u32; LANES]; 64],
+}
+
+impl Scratch {
+    pub const EMPTY: Self = Self { cards: [[0; LANES]; 64], words: [[0; LANES]; 64] };
+}
+
+/// What each column holds below the level reached, a column to each vector lane.
+struct Climb {
+    /// The lowest rank of each suit.
+    lowest: [[i16; LANES]; 4],
+    least_wait: [i16; LANES],
+    blockers: [i16; LANES],
+    need: [i16; LANES],
+    support: [i16; LANES],
+}
+
+impl Climb {
+    /// Takes in one level of [`Scratch::cards`], and gives that of [`Scratch::words`].
+    #[inline(always)]
+    fn step(&mut self, cards: [i16; LANES]) -> [u32; LANES] {
+        let all_if = |condition: bool| -i16::from(condition);
+        // Halves keep the loop in 16-bit lanes.
+        let (mut low, mut high) = ([0; LANES], [0; LANES]);
+        for (lane, card) in cards.into_iter().enumerate() {
+            let (rank, suit, wait) = (card >> 10, card >> 8 & 3, card & 15);
+            let (mut lowest_of_any, mut lowest_of_suit) = (i16::MAX, 0);
+            for (each, lowest) in (0..).zip(&mut self.lowest) {
+                lowest_of_any = lowest_of_any.min(lowest[lane]);
+                lowest_of_suit |= lowest[lane] & all_if(suit == each);
+                lowest[lane] = lowest[lane].min(rank | all_if(suit != each) & i16::MAX);
+            }
+            let blocks = i16::from(lowest_of_any < rank) << BLOCKS_RANK.shift
+                | i16::from(lowest_of_suit < rank) << BLOCKS_SUIT.shift;
+            low[lane] = self.support[lane]
+                | self.least_wait[lane] << BENEATH_WAIT.shift
+                | self.blockers[lane].min(BENEATH_BLOCKERS.full as i16) << BENEATH_BLOCKERS.shift;
+            high[lane] = self.need[lane] | blocks << 8;
+            const _: () = assert!(BENEATH_NEED.shift == 16);
+
+            // `128 >> wait`, as a product: 16-bit lanes have no shift by a count of their own.
+            let factor = |bit: i16, larger: i16| 1 + (all_if(wait & bit == 0) & (larger - 1));
+            let nearness = (factor(1, 2) * factor(2, 4) * factor(4, 16)) & all_if(wait < 8);
+            self.least_wait[lane] = self.least_wait[lane].min(wait);
+            self.blockers[lane] += i16::from(lowest_of_any < rank);
+            self.need[lane] = (((self.need[lane] * 3) >> 2) + nearness).min(255);
+            self.support[lane] = card & 255;
+        }
+        std::array::from_fn(|lane| u32::from(low[lane] as u16) | u32::from(high[lane] as u16) << 16)
+    }
+}
+
+/// Lays the cards out as on the table, and climbs all columns together.
+#[inline(always)]
+fn level_by_level(position: &Position, as_support: &PerCard<u8>, scratch: &mut Scratch) -> Scan {
+    let (piles, levels) = (position.piles(), position.levels());
+    let tallest = usize::from(position.heights().iter().copied().fold(1, u8::max));
+    // Cards outside the columns fall into spare lanes.
+    let mut places = [0; Card::COUNT];
+    for ((place, &level), &pile) in places.iter_mut().zip(levels).zip(piles) {
+        *place = u16::from(level) * LANES as u16 + u16::from(pile.min(LANES as u8 - 1));
+    }
+    let place = |card: usize| usize::from(places[card]) % (64 * LANES);
+    let cards: PerCard<i16> = per_card!(card => (card as i16) << 8 | i16::from(as_support[card]));
+    // A vacant place reads as an ace with no wait, which changes none of its column's totals.
+    scratch.cards[..tallest].fill([NO_WAIT.into(); LANES]);
+    for (index, &card) in cards[..Card::COUNT].iter().enumerate() {
+        scratch.cards.as_flattened_mut()[place(index)] = card;
+    }
+
+    let mut climb = Climb {
+        lowest: [[i16::MAX; LANES]; 4],
+        least_wait: [NO_WAIT.into(); LANES],
+        blockers: [0; LANES],
+        need: [0; LANES],
+        support: [0; LANES],
+    };
+    for (&cards, words) in scratch.cards[..tallest].iter().zip(&mut scratch.words) {
+        *words = climb.step(cards);
+    }
+
+    let mut columns = [0; 32];
+    for (lane, word) in columns[..LANES].iter_mut().enumerate() {
+        let (least_wait, blockers) = (climb.least_wait[lane] as u8, climb.blockers[lane] as u8);
+        let all = column_word(position.heights()[lane], least_wait, blockers);
+        *word = if lane < FIRST_CELL.into() { all } else { 0 };
+    }
+    let (mut words, mut of_column) = ([0; 64], [0; 64]);
+    for (card, word) in words[..Card::COUNT].iter_mut().enumerate() {
+        *word = scratch.words.as_flattened()[place(card)];
+    }
+    for (word, &pile) in of_column.iter_mut().zip(piles) {
+        *word = columns[usize::from(pile % 32)];
+    }
+    let beneath: PerCard<u32> =
+        per_card!(card => words[card] & (of_column[card] & LOW_IN_COLUMN.mask()).wrapping_neg());
+    Scan { blocks: per_card!(card => (beneath[card] >> 24) as u8), beneath, of_column }
 }
 
 /// Every card updates itself from the card under it, until the tallest column has settled.
