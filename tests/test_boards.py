@@ -255,6 +255,20 @@ def test_doubtful_forms_are_read_rightly_or_refused(write):
     assert all("ambiguous" in message or "columns, but" in message for message in refusals)
 
 
+@pytest.mark.parametrize("width", ["<3", "<8"])
+def test_eight_rows_of_four_columns_are_not_taken_for_columns(width):
+    columns = [
+        (50, 44, 41, 39, 33, 28, 26, 23),
+        (49, 47, 42, 36, 34, 31, 25, 20),
+        (48, 46, 40, 38, 32, 29, 24, 21),
+        (43, 37, 35, 30, 27, 22),
+    ]
+    board = Board((*columns, (), (), (), ()), (45, 51, None, None), (5, 5, 5, 5), 13)
+    assert read(board.text()) == board
+    with pytest.raises(fc.InvalidBoard, match="columns or rows"):
+        read(top_lines(board) + aligned(rows_of(board, ""), width))
+
+
 def test_fresh_deals_under_every_size_by_columns_and_by_rows():
     for rules in (rules for rules in EVERY_RULES if rules.cells == 4):
         board = Board.of(fc.Game(seed=1, rules=rules))

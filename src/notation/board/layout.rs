@@ -71,6 +71,16 @@ impl Shape {
             built.all(|pair| pair[1].fits_on(pair[0]))
         })
     }
+
+    /// Whether there are more lines than a deal has rows, and each card of the further lines fits
+    /// on the card above it. Play makes rows so, and columns only by chance.
+    fn builds_down_the_page(&self, lines: &[CardLine]) -> bool {
+        let built = lines.get(self.dealt_height(0).saturating_sub(1)..).unwrap_or_default();
+        built.len() > 1
+            && built.windows(2).all(|pair| {
+                pair[1].cards().zip(pair[0].cards()).all(|(card, above)| card.fits_on(above))
+            })
+    }
 }
 
 fn in_doubt() -> BoardError {
@@ -111,8 +121,9 @@ fn unmarked(sheet: &Sheet, shape: &Shape) -> Result<Columns, BoardError> {
         _ if shape.is_dealt_rows() => Ok(dealt_across(sheet, shape.columns)),
         (None, as_columns) => {
             let is_plausible = as_columns.as_ref().is_ok_and(|columns| shape.could_arise(columns));
-            let looks_like_rows =
-                shows_gaps(lines) || shape.starts_with_full_rows() && !is_plausible;
+            let looks_like_rows = shows_gaps(lines)
+                || shape.builds_down_the_page(lines)
+                || shape.starts_with_full_rows() && !is_plausible;
             if looks_like_rows { Err(in_doubt()) } else { as_columns }
         }
     }
