@@ -18,7 +18,7 @@ from freecell._progress import progress
 
 Mode = Literal["fast", "short"]
 
-_MAX_NODES = 50_000_000
+_MAX_NODES = 200_000_000
 _MAX_MEMORY = 2**32
 _BEAM_WIDTH = 2000
 _HINT_BEAM_WIDTH = 100

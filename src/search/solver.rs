@@ -10,7 +10,7 @@ use super::exhaustive::Exhaustive;
 use super::frontier::Search;
 use super::heuristic::Heuristic;
 use super::native::Native;
-use super::relaxed::Relaxed;
+use super::refutation::Refutation;
 use crate::deal::random::{Purpose, Random};
 use crate::{Action, Autoplay, Limits, Position, Status};
 
@@ -62,7 +62,7 @@ impl Default for SolveOptions {
         Self {
             mode: Mode::Fast,
             autoplay: Autoplay::Off,
-            max_nodes: 50_000_000,
+            max_nodes: 200_000_000,
             max_memory: usize::try_from(1u64 << 32).unwrap_or(usize::MAX),
             timeout: None,
         }
@@ -193,12 +193,12 @@ impl Attempt<'_> {
         }
 
         let mut exhaustive = Exhaustive::new(self.root, self.autoplay, self.max_memory / 2);
-        let mut relaxed = Relaxed::new(self.root, self.max_memory / 8 * 3);
+        let mut refutation = Refutation::new(self.root, self.max_memory / 8 * 3);
         let mut random = Random::new(0, Purpose::Restarts);
         let (mut width, mut restart) = (FIRST_WIDTH, FIRST_RESTART);
         for (round, heuristic) in (0u64..).zip(tuned.iter().cycle()) {
             if self.nodes_left == 0
-                || (exhaustive.is_full && relaxed.has_given_up())
+                || (exhaustive.is_full && refutation.has_given_up())
                 || (self.stop)()
             {
                 break;
@@ -210,19 +210,19 @@ impl Attempt<'_> {
             drop(beam);
             self.search(best_first, &perturbed(), restart.min(largest_budget), false)?;
 
-            // The longer a deal resists, the likelier it is lost, and the more the relaxed search
+            // The longer a deal resists, the likelier it is lost, and the more the refutation
             // gets. Once that has won, the deal is nearly always hard to win instead, and there
-            // the exhaustive search does best.
+            // the exhaustive search does best; an exact family also costs ten positions' time.
             let spent = nodes_before - self.nodes_left + 1;
-            let (relaxed_share, exact_share) = if relaxed.is_hopeful() {
+            let (refutation_share, exact_share) = if refutation.is_hopeful() {
                 let share = spent * round.saturating_sub(1).min(8);
                 (share, share / 8)
             } else {
-                (spent, 4 * spent)
+                (spent / 8 + 1, 4 * spent)
             };
-            let expanded = relaxed.nodes;
-            let is_lost = relaxed.resume(relaxed_share.min(self.nodes_left), self.stop);
-            self.nodes_left -= relaxed.nodes - expanded;
+            let expanded = refutation.nodes;
+            let is_lost = refutation.resume(refutation_share.min(self.nodes_left), self.stop);
+            self.nodes_left -= refutation.nodes - expanded;
             if is_lost {
                 return Break((Status::Unsolvable, Vec::new()));
             }
