@@ -46,7 +46,7 @@ def worst_delay(call: Callable[[], object]) -> float:
 
 def interrupts() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    huge_proof = fc.Game(deal=12772, rules=fc.Rules(cells=1))
+    huge_proof = fc.Game(deal=14790, rules=fc.Rules(cells=2))
     aimless = fc.Heuristic({"free_cells": 1.0})
     calls: dict[str, Callable[[], object]] = {
         "solve": lambda: fc.solve(huge_proof),

@@ -1,4 +1,4 @@
-"""The solver against published lists. FREECELL_WHOLE=1 checks them whole, in about an hour."""
+"""The solver against published lists. FREECELL_WHOLE=1 checks them whole, in some 15 minutes."""
 
 import os
 import random
@@ -50,5 +50,6 @@ def test_the_famously_hard_deal_is_solved():
     assert_wins(game, fc.solve(game))
 
 
-def test_the_default_budget_proves_one_of_the_largest_deals():
-    assert fc.solve(fc.Game(deal=27962, rules=fc.Rules(cells=0))).status == "unsolvable"
+@pytest.mark.parametrize(("deal", "cells"), [(27962, 0), (12772, 1), (25887, 1), (982, 2)])
+def test_the_default_budget_proves_the_largest_deals(deal, cells):
+    assert fc.solve(fc.Game(deal=deal, rules=fc.Rules(cells=cells))).status == "unsolvable"
