@@ -21,7 +21,7 @@ import pytest
 from slow_model import Board, Episode
 
 import freecell as fc
-from freecell._evaluation import chunks
+from freecell._evaluation import chunks, executors
 
 SMALL = fc.Rules(cells=1, columns=4, ranks=5)
 WEIGHTS = {"blockers": 2.0, "free_cells": -1.0, "cards_left": 1.0, "covering_next": 0.5}
@@ -275,7 +275,7 @@ def test_the_table_is_the_same_however_it_is_played(agent, options, processes, m
     expected = table(threads=1)
     assert table(threads=3) == expected
     monkeypatch.setattr(chunks, "chunk_size", lambda *_, **__: 37)
-    monkeypatch.setattr(chunks, "_MOST_PENDING", 4)
+    monkeypatch.setattr(executors, "_MOST_PENDING", 4)
     with ThreadPoolExecutor(2) as threads:
         for executor in (None, threads, processes):
             assert table(executor=executor) == expected

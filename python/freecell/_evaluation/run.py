@@ -6,7 +6,7 @@ from typing import Any, Literal, SupportsIndex
 
 from freecell import _core, _options
 from freecell._errors import WrongType
-from freecell._evaluation import chunks
+from freecell._evaluation import chunks, executors
 from freecell._evaluation.agents import Heuristic, Policy
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.job import Job
@@ -54,7 +54,7 @@ def evaluate(
     if not len(chosen):
         raise ValueError("there are no deals to evaluate")
     if executor is not None:
-        chunks.check_executor(executor)
+        executors.check_executor(executor)
         threads = 1 if threads is None else threads
     job = Job(agent, search, max_nodes, beam_width, autoplay, max_steps, rng_seed, threads)
     job.check(chosen)
@@ -103,7 +103,7 @@ def _run(
     missing = chunks.missing_chunks(len(deals), finished.copy(), size)
     with (
         progress("Evaluating", len(deals)) as show_progress,
-        contextlib.closing(chunks.play_chunks(job, deals, missing, executor)) as played,
+        contextlib.closing(executors.play_chunks(job, deals, missing, executor)) as played,
     ):
         for rows, results in played:
             table = to_table(deals.slice(rows.start, rows.stop), results)
