@@ -10,19 +10,13 @@ use crate::{Action, ActionSet, Autoplay, CardSet, Position, Target};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct History {
     seen: KeySet,
-    /// The cards home and the [`returnable`] cards of every position in `seen`.
+    /// The cards home and the returnable cards of every position in `seen`.
     stage: [CardSet; 2],
-}
-
-/// The cards that could be put back where they lie.
-#[inline(always)]
-fn returnable(bits: &Bitboards) -> CardSet {
-    bits.well_placed() | bits.in_cell | bits.bottom
 }
 
 #[inline(always)]
 fn stage(bits: &Bitboards) -> [CardSet; 2] {
-    [bits.home, returnable(bits)]
+    [bits.home, bits.returnable()]
 }
 
 /// Autoplay need not be followed: no position seen has a card due, and none has more home.
@@ -67,7 +61,7 @@ impl History {
     /// The legal actions that could lead to a position seen.
     #[inline(always)]
     fn suspects(&self, bits: &Bitboards, legal: ActionSet) -> ActionSet {
-        let cards = returnable(bits).when(self.stage == stage(bits));
+        let cards = bits.returnable().when(self.stage == stage(bits));
         let mut suspects = ActionSet(legal.0.map(|movers| movers & cards));
         suspects.0[Target::Foundation as usize] = CardSet::EMPTY;
         suspects

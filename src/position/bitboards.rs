@@ -71,6 +71,12 @@ impl Bitboards {
         self.on_low | self.on_high
     }
 
+    /// The cards that could be put back where they lie.
+    #[inline(always)]
+    pub fn returnable(&self) -> CardSet {
+        self.well_placed() | self.in_cell | self.bottom
+    }
+
     /// The next card of each unfinished foundation.
     #[inline(always)]
     pub fn wanted(&self) -> CardSet {

@@ -26,7 +26,7 @@ impl Bitboards {
 
 impl Key {
     #[inline(always)]
-    fn digest(self) -> usize {
+    pub fn digest(self) -> usize {
         #[inline(always)]
         fn fold(a: u64, b: u64) -> u64 {
             let product = u128::from(a) * u128::from(b);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// One more than the highest priority.
+/// Any higher priority counts as the last of these.
 const PRIORITIES: usize = 128;
 
 /// A queue by lowest priority, and then oldest first.
@@ -39,6 +39,7 @@ impl<T: Clone> Agenda<T> {
     /// Adds `item`, unless the agenda would have to grow past `max_bytes` or there is no memory.
     #[inline(always)]
     pub fn try_push(&mut self, priority: usize, item: T, max_bytes: usize) -> bool {
+        let priority = priority.min(PRIORITIES - 1);
         let queue = &self.queues[priority];
         if queue.len() == queue.capacity() && !self.grow(priority, max_bytes) {
             return false;

@@ -5,6 +5,7 @@
 
 use super::agenda::Agenda;
 use super::best_first::MAX_CHILDREN;
+use super::crowds::Crowds;
 use super::frontier::{POLL_NODES, path_to};
 use crate::position::{Bitboards, KeySet};
 use crate::{Action, ActionSet, Autoplay, CardSet, Position, Rules, Status, Target};
@@ -36,6 +37,7 @@ pub(super) struct Exhaustive {
     autoplay: Autoplay,
     seen: KeySet,
     links: Vec<(u32, Action)>,
+    crowds: Crowds,
     /// The positions to expand, with their indices.
     agenda: Agenda<(Bitboards, u32)>,
     max_bytes: usize,
@@ -55,8 +57,9 @@ impl Exhaustive {
             autoplay,
             seen,
             links: Vec::new(),
+            crowds: Crowds::new(max_bytes / 64),
             agenda: Agenda::of((*root.bits(), 0)),
-            max_bytes,
+            max_bytes: max_bytes - max_bytes / 64,
             nodes: 0,
             is_full: false,
         }
@@ -115,11 +118,8 @@ impl Exhaustive {
                     if child.is_won() {
                         return Some(Status::Solved);
                     }
-                    if !self.agenda.try_push(
-                        priority(&child),
-                        (child, self.links.len() as u32),
-                        room,
-                    ) {
+                    let priority = priority(&child) + self.crowds.enter(&child);
+                    if !self.agenda.try_push(priority, (child, self.links.len() as u32), room) {
                         return Some(Status::Unknown);
                     }
                 }

@@ -6,6 +6,7 @@ mod beam;
 mod best_first;
 mod builtin;
 mod choices;
+mod crowds;
 mod evaluate;
 mod exhaustive;
 mod family;

@@ -21,7 +21,7 @@ const QUEUED: Set = 1 << 63;
 /// Never lower after a move, so that most of a family's members have arrived when its turn comes.
 #[inline(always)]
 fn progress(bits: &Bitboards) -> usize {
-    ((bits.home | bits.in_cell | bits.bottom | bits.well_placed()).len() + bits.home.len()) as usize
+    ((bits.home | bits.returnable()).len() + bits.home.len()) as usize
 }
 
 /// One search. A family is expanded again whenever it has gained members.

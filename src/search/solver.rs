@@ -197,10 +197,9 @@ impl Attempt<'_> {
         let mut random = Random::new(0, Purpose::Restarts);
         let (mut width, mut restart) = (FIRST_WIDTH, FIRST_RESTART);
         for (round, heuristic) in (0u64..).zip(tuned.iter().cycle()) {
-            if self.nodes_left == 0
-                || (exhaustive.is_full && refutation.has_given_up())
-                || (self.stop)()
-            {
+            // Once neither proof can go on, eight rounds with the widest beam are the last hope.
+            let is_spent = exhaustive.is_full && refutation.has_given_up() && width >> 8 > widest;
+            if self.nodes_left == 0 || is_spent || (self.stop)() {
                 break;
             }
             let nodes_before = self.nodes_left;
