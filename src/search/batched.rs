@@ -4,7 +4,7 @@ use super::evaluate::{AnySearch, SearchOptions};
 use super::features::FeatureValues;
 use super::frontier::{Edge, Frontier, Search};
 use super::node::{Counting, Node};
-use crate::{Autoplay, Position, Record};
+use crate::{Action, Autoplay, CardSet, Position, Record, Target};
 
 /// Searches many deals side by side, so that an outside heuristic sees large batches.
 ///
@@ -114,17 +114,40 @@ fn expand(
     features: &mut Vec<FeatureValues>,
 ) -> usize {
     for (parent, node) in frontier.nodes.iter().enumerate() {
-        for action in frontier.actions(node).iter() {
+        let mut played = frontier.actions(node);
+        let [_, cell, column, low, high] = played.0;
+        let eager = node.position.bits().eligible(autoplay);
+        // Where nothing goes home, the cards are lifted once for all the places that they can go.
+        for head in (cell | column | low | high).iter() {
+            let origin = node.origin(head);
+            if !(CardSet::of_index(origin.support) & eager).is_empty() {
+                continue;
+            }
+            let mut lifted = node.totals;
+            node.tally(&Counting, &mut lifted, -1, origin);
+            for &target in &Target::ALL[1..] {
+                let action = Action { card: head, target };
+                if !played.contains(action) {
+                    continue;
+                }
+                played.remove(action);
+                let mut totals = lifted;
+                node.tally(&Counting, &mut totals, 1, node.landing(origin, action.target));
+                positions.push(node.position);
+                let child = positions.last_mut().expect("one was just added");
+                child.apply(action);
+                features.push(totals.placed);
+                totals.complete(child, features.last_mut().expect("one was just added"));
+                frontier.edges.push(Edge::new(0, parent, action));
+            }
+        }
+        for action in played.iter() {
             let mut child = *node;
             child.play(&Counting, action, autoplay);
-            features.push(child.totals.placed);
-            child.complete(features.last_mut().expect("one was just added"));
+            features.push(child.features());
             positions.push(child.position);
-            frontier.edges.push(Edge::new(
-                if child.position.is_won() { Edge::WIN } else { 0 },
-                parent,
-                action,
-            ));
+            let score = if child.position.is_won() { Edge::WIN } else { 0 };
+            frontier.edges.push(Edge::new(score, parent, action));
         }
     }
     frontier.nodes.len()

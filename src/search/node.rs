@@ -18,6 +18,21 @@ pub(super) trait Measure {
         beneath: CardSet,
         well_placed: CardSet,
     );
+
+    /// [`Self::tally`] for a card that a move carries along. It stays on its parent, so what the
+    /// two give as a pair may be left out.
+    #[inline(always)]
+    fn tally_carried(
+        &self,
+        total: &mut Self::Total,
+        sign: i32,
+        card: Card,
+        parent: Support,
+        beneath: CardSet,
+        well_placed: CardSet,
+    ) {
+        self.tally(total, sign, card, parent, beneath, well_placed);
+    }
 }
 
 /// Keeps each feature apart.
@@ -41,6 +56,22 @@ impl Measure for Counting {
         features::of_pair(card, support, &mut add);
         let blocks = i32::from(features::of_stack(card, support, beneath, well_placed, &mut add));
         features::of_blocker(card, support, |feature, value| add(feature, value * blocks));
+    }
+
+    #[inline(always)]
+    fn tally_carried(
+        &self,
+        total: &mut FeatureValues,
+        sign: i32,
+        card: Card,
+        parent: Support,
+        beneath: CardSet,
+        well_placed: CardSet,
+    ) {
+        let mut add =
+            |feature: Feature, value: i32| total[feature as usize] += (sign * value) as i16;
+        let blocks = features::of_stack(card, parent, beneath, well_placed, &mut add);
+        add(Feature::Blockers, blocks.into());
     }
 }
 
@@ -175,7 +206,7 @@ impl<T: Copy + Default> Node<T> {
         while let Some(card) = carried.first() {
             carried = carried - CardSet::of(card);
             let beneath = beneath | carried | CardSet::of(head);
-            measure.tally(
+            measure.tally_carried(
                 &mut totals.placed,
                 sign,
                 card,
@@ -257,25 +288,23 @@ impl Node<FeatureValues> {
     #[inline(always)]
     pub fn features(&self) -> FeatureValues {
         let mut values = self.totals.placed;
-        self.complete(&mut values);
+        self.totals.complete(&self.position, &mut values);
         values
     }
+}
 
-    /// Adds the other features to a copy of [`Totals::placed`]. Doing that where they are to be
+impl Totals<FeatureValues> {
+    /// Adds the other features to a copy of [`Self::placed`]. Doing that where they are to be
     /// stored avoids a stall on copying values that have just been written.
     #[inline(always)]
-    pub fn complete(&self, values: &mut FeatureValues) {
+    pub fn complete(&self, position: &Position, values: &mut FeatureValues) {
         let mut add = |feature: Feature, value: i32| values[feature as usize] = value as i16;
-        let position = &self.position;
         let doubling =
             features::of_space(position.free_cells(), position.empty_columns(), &mut add);
         features::of_foundations(position.home(), &mut add);
-        features::of_mobility(position.bits(), self.totals.near, &mut add);
-        add(Feature::Heineman, doubling * self.totals.coverings[0]);
-        COVERINGS
-            .into_iter()
-            .zip(self.totals.coverings)
-            .for_each(|(feature, value)| add(feature, value));
+        features::of_mobility(position.bits(), self.near, &mut add);
+        add(Feature::Heineman, doubling * self.coverings[0]);
+        COVERINGS.into_iter().zip(self.coverings).for_each(|(feature, value)| add(feature, value));
     }
 }
 
