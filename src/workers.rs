@@ -2,8 +2,9 @@
 //!
 //! Rayon's global pool is never used: a forked child would wait for its threads for ever.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -35,7 +36,28 @@ pub struct Workers {
 struct Helpers {
     pool: ThreadPool,
     process: u32,
-    lingering: Arc<[AtomicBool]>,
+    board: Arc<Board>,
+}
+
+/// Work that any number of threads may join, each with its own number.
+type Job<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// Where the caller offers a job. A rayon scope would wait for every helper, which on a busy
+/// machine makes a step several times slower than on one thread. This waits only for those at work.
+struct Board {
+    /// A helper holds the lock for reading while it works.
+    job: RwLock<Option<Job<'static>>>,
+    /// The number of jobs offered so far.
+    offers: AtomicUsize,
+    /// For each helper, whether it is watching for offers, or has been asked to.
+    watching: Box<[AtomicBool]>,
+    has_panicked: AtomicBool,
+}
+
+impl std::fmt::Debug for Board {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Board").finish_non_exhaustive()
+    }
 }
 
 impl Workers {
@@ -70,19 +92,7 @@ impl Workers {
                 }
             }
         };
-        let busy = AtomicUsize::new(threads - 1);
-        helpers.pool.in_place_scope(|scope| {
-            scope.spawn_broadcast(|_, context| {
-                take_turn(context.index() + 1);
-                busy.fetch_sub(1, Ordering::Release);
-            });
-            take_turn(0);
-            helpers.linger();
-            let start = Instant::now();
-            while busy.load(Ordering::Acquire) > 0 && start.elapsed() < SPIN {
-                std::hint::spin_loop();
-            }
-        });
+        helpers.share(&take_turn);
     }
 
     fn helpers(&mut self) -> Option<&Helpers> {
@@ -91,8 +101,13 @@ impl Workers {
             let count = self.threads - 1;
             match ThreadPoolBuilder::new().num_threads(count).build() {
                 Ok(pool) => {
-                    let lingering = (0..count).map(|_| AtomicBool::new(false)).collect();
-                    self.helpers = Some(Helpers { pool, process: std::process::id(), lingering });
+                    let board = Arc::new(Board {
+                        job: RwLock::new(None),
+                        offers: AtomicUsize::new(0),
+                        watching: (0..count).map(|_| AtomicBool::new(false)).collect(),
+                        has_panicked: AtomicBool::new(false),
+                    });
+                    self.helpers = Some(Helpers { pool, process: std::process::id(), board });
                 }
                 Err(_) => self.threads = 1,
             }
@@ -107,26 +122,80 @@ impl Workers {
 }
 
 impl Helpers {
-    /// Keeps the helpers awake, and taking work, until none has come for [`SPIN`].
-    fn linger(&self) {
-        if self.lingering.iter().all(|flag| flag.load(Ordering::Relaxed)) {
-            return;
-        }
-        let lingering = Arc::clone(&self.lingering);
-        self.pool.spawn_broadcast(move |context| {
-            let flag = &lingering[context.index()];
-            if flag.swap(true, Ordering::Relaxed) {
-                return;
+    /// Runs `job` as thread 0, and on each helper that is ready before that ends.
+    fn share(&self, job: Job) {
+        struct Withdraw<'a>(&'a Board);
+
+        impl Drop for Withdraw<'_> {
+            fn drop(&mut self) {
+                self.0.post(None);
             }
-            let mut idle_since = Instant::now();
-            while idle_since.elapsed() < SPIN {
-                match rayon::yield_local() {
-                    Some(rayon::Yield::Executed) => idle_since = Instant::now(),
-                    _ => std::hint::spin_loop(),
+        }
+
+        let withdraw = Withdraw(&self.board);
+        // SAFETY: a helper uses the job only under the read lock. However this call ends, dropping
+        // `withdraw` first removes the job under the write lock, so no use outlives the borrow.
+        self.board.post(Some(unsafe { std::mem::transmute::<Job, Job<'static>>(job) }));
+        self.board.offers.fetch_add(1, Ordering::SeqCst);
+        for (helper, watching) in self.board.watching.iter().enumerate() {
+            if !watching.load(Ordering::SeqCst) && !watching.swap(true, Ordering::SeqCst) {
+                let board = Arc::clone(&self.board);
+                self.pool.spawn(move || board.watch(helper));
+            }
+        }
+        job(0);
+        drop(withdraw);
+        assert!(!self.board.has_panicked.swap(false, Ordering::Relaxed), "a helper panicked");
+    }
+}
+
+impl Board {
+    /// Replaces the job, once no helper is at work on it.
+    fn post(&self, job: Option<Job<'static>>) {
+        let mut free = None;
+        spin_until(|| {
+            free = self.job.try_write().ok();
+            free.is_some()
+        });
+        *free.unwrap_or_else(|| self.job.write().unwrap_or_else(PoisonError::into_inner)) = job;
+    }
+
+    /// Joins each job on offer, until none has come for [`SPIN`].
+    fn watch(&self, helper: usize) {
+        loop {
+            let seen = self.offers.load(Ordering::SeqCst);
+            if let Ok(offer) = self.job.try_read()
+                && let Some(job) = *offer
+                && catch_unwind(AssertUnwindSafe(|| job(helper + 1))).is_err()
+            {
+                self.has_panicked.store(true, Ordering::Relaxed);
+            }
+            let is_offered = || self.offers.load(Ordering::SeqCst) != seen;
+            if !spin_until(is_offered) {
+                // An offer made before this store did not ask for a new watch.
+                self.watching[helper].store(false, Ordering::SeqCst);
+                if !is_offered() || self.watching[helper].swap(true, Ordering::SeqCst) {
+                    return;
                 }
             }
-            flag.store(false, Ordering::Relaxed);
-        });
+        }
+    }
+}
+
+/// Whether `condition` came true within [`SPIN`]. Any thread that is waiting for this core gets it.
+fn spin_until(mut condition: impl FnMut() -> bool) -> bool {
+    let mut start = None;
+    loop {
+        for _ in 0..64 {
+            if condition() {
+                return true;
+            }
+            std::hint::spin_loop();
+        }
+        if start.get_or_insert_with(Instant::now).elapsed() >= SPIN {
+            return false;
+        }
+        std::thread::yield_now();
     }
 }
 
@@ -145,5 +214,38 @@ impl Clone for Workers {
 impl Drop for Workers {
     fn drop(&mut self) {
         self.abandon_inherited();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use super::*;
+
+    #[test]
+    fn each_part_is_done_once_whether_helpers_are_awake_or_asleep() {
+        let (mut workers, mut counts) = (Workers::new(4), [0; 37]);
+        for call in 1..=3000 {
+            workers.for_each(counts.iter_mut(), |count| *count += 1);
+            assert_eq!(counts, [call; 37]);
+            if call % 10 == 0 {
+                std::thread::sleep(SPIN);
+            }
+        }
+    }
+
+    #[test]
+    fn helpers_join_in_and_a_panic_on_any_thread_reaches_the_caller() {
+        let (mut workers, barrier) = (Workers::new(2), Barrier::new(2));
+        for failing in [0, 1, 2] {
+            let call = AssertUnwindSafe(|| {
+                workers.for_each(0..2, |part| {
+                    barrier.wait();
+                    assert_ne!(part, failing);
+                })
+            });
+            assert_eq!(catch_unwind(call).is_err(), failing < 2);
+        }
     }
 }
