@@ -4,7 +4,7 @@ use super::evaluate::{AnySearch, SearchOptions};
 use super::features::FeatureValues;
 use super::frontier::{Edge, Frontier, Search};
 use super::node::{Counting, Node};
-use crate::{Action, Autoplay, CardSet, Position, Record, Target};
+use crate::{Action, Autoplay, Position, Record, Target};
 
 /// Searches many deals side by side, so that an outside heuristic sees large batches.
 ///
@@ -119,12 +119,7 @@ fn expand(
         let eager = node.position.bits().eligible(autoplay);
         // Where nothing goes home, the cards are lifted once for all the places that they can go.
         for head in (cell | column | low | high).iter() {
-            let origin = node.origin(head);
-            if !(CardSet::of_index(origin.support) & eager).is_empty() {
-                continue;
-            }
-            let mut lifted = node.totals;
-            node.tally(&Counting, &mut lifted, -1, origin);
+            let Some((origin, lifted)) = node.lift(&Counting, head, eager) else { continue };
             for &target in &Target::ALL[1..] {
                 let action = Action { card: head, target };
                 if !played.contains(action) {

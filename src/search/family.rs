@@ -59,7 +59,7 @@ impl Family {
     #[inline(always)]
     fn take(&mut self, card: Card, root: &Position, choices: &mut impl Choices) {
         let own = CardSet::of(card);
-        let has_not_moved = !(self.in_cell | self.bottom | self.well_placed).contains(card);
+        let has_not_moved = !self.outline().returnable().contains(card);
         let uncovered = CardSet::of_index(root.supports()[card.index()]).when(has_not_moved);
         if self.well_placed & (own | own.twins()) == own {
             self.members = choices.free(self.members, Pair::of(card));

@@ -214,13 +214,10 @@ impl Heuristic {
         played.0[0] = std::mem::take(&mut to_play);
 
         for head in (movers[0] | movers[1] | movers[2] | movers[3]).iter() {
-            let origin = node.origin(head);
-            if !(CardSet::of_index(origin.support) & eager).is_empty() {
+            let Some((origin, lifted)) = node.lift(self, head, eager) else {
                 to_play |= CardSet::of(head);
                 continue;
-            }
-            let mut lifted = node.totals;
-            node.tally(self, &mut lifted, -1, origin);
+            };
             // Spelled out, so that each call is compiled for its own target.
             macro_rules! offer {
                 ($($target:ident),+) => {$(

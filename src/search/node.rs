@@ -51,11 +51,8 @@ impl Measure for Counting {
         beneath: CardSet,
         well_placed: CardSet,
     ) {
-        let mut add =
-            |feature: Feature, value: i32| total[feature as usize] += (sign * value) as i16;
-        features::of_pair(card, support, &mut add);
-        let blocks = i32::from(features::of_stack(card, support, beneath, well_placed, &mut add));
-        features::of_blocker(card, support, |feature, value| add(feature, value * blocks));
+        features::of_pair(card, support, adding_to(total, sign));
+        self.tally_carried(total, sign, card, support, beneath, well_placed);
     }
 
     #[inline(always)]
@@ -68,11 +65,15 @@ impl Measure for Counting {
         beneath: CardSet,
         well_placed: CardSet,
     ) {
-        let mut add =
-            |feature: Feature, value: i32| total[feature as usize] += (sign * value) as i16;
-        let blocks = features::of_stack(card, parent, beneath, well_placed, &mut add);
-        add(Feature::Blockers, blocks.into());
+        let mut add = adding_to(total, sign);
+        let blocks = i32::from(features::of_stack(card, parent, beneath, well_placed, &mut add));
+        features::of_blocker(card, parent, |feature, value| add(feature, value * blocks));
     }
+}
+
+#[inline(always)]
+fn adding_to(total: &mut FeatureValues, sign: i32) -> impl FnMut(Feature, i32) {
+    move |feature, value| total[feature as usize] += (sign * value) as i16
 }
 
 const _: () = assert!(FEATURES <= 32, "`FeatureValues` needs `Default`");
@@ -158,7 +159,7 @@ impl<T: Copy + Default> Node<T> {
 
     /// Where `head` and the run on it lie now.
     #[inline(always)]
-    pub fn origin(&self, head: Card) -> Placement {
+    fn origin(&self, head: Card) -> Placement {
         let column = self.column_of(head);
         let mut run = CardSet::of(head);
         if !(self.position.bits().exposed | self.position.bits().in_cell).contains(head) {
@@ -218,6 +219,24 @@ impl<T: Copy + Default> Node<T> {
         for (covering, marked) in totals.coverings.iter_mut().zip(self.marked) {
             *covering += sign * (run.len() * (beneath & marked).len()) as i32;
         }
+    }
+
+    /// Where `head` and its run lie, and the totals without them, unless lifting them uncovers
+    /// one of the `eager` cards that autoplay would send home.
+    #[inline(always)]
+    pub fn lift(
+        &self,
+        measure: &impl Measure<Total = T>,
+        head: Card,
+        eager: CardSet,
+    ) -> Option<(Placement, Totals<T>)> {
+        let origin = self.origin(head);
+        if !(CardSet::of_index(origin.support) & eager).is_empty() {
+            return None;
+        }
+        let mut lifted = self.totals;
+        self.tally(measure, &mut lifted, -1, origin);
+        Some((origin, lifted))
     }
 
     /// Plays a legal action, then `autoplay`.
