@@ -89,6 +89,23 @@ def test_ctrl_c_stops_each_long_call_and_leaves_the_library_usable():
     assert run(code).split() == ["solved"] * 5
 
 
+def test_evaluate_does_not_keep_looking_for_pandas():
+    # pyarrow ignores whatever that import raises, a KeyboardInterrupt too.
+    code = """
+        class NoPandas:
+            def find_spec(self, name, *_):
+                if name == "pandas":
+                    print("looked")
+                    raise ModuleNotFoundError(name)
+
+        sys.meta_path.insert(0, NoPandas())
+        for _ in range(2):
+            fc.evaluate(fc.Policy("random"), seeds=[0])
+            print("done")
+    """
+    assert run(code).split()[-2:] == ["done", "done"]
+
+
 @pytest.mark.linux
 def test_absurd_sizes_are_refused_under_a_memory_cap():
     code = """
