@@ -41,6 +41,11 @@ def vector_env():
     return envs
 
 
+def first_cell_score(grid, _):
+    """The sample of a Numba heuristic names this function, so it opens under any Python."""
+    return 1.0 / (grid[0] - 52)
+
+
 def played(env):
     env.reset(seed=3)
     for _ in range(5):

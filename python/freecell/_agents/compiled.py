@@ -54,7 +54,7 @@ def to_plain(source: Any) -> dict[str, Any]:
 
     if _is_cfunc(source):
         options = {"locals": source._compiler.locals, **source._compiler.targetoptions}
-        return {"numba": cloudpickle.dumps((source.__wrapped__, source._sig, options))}
+        return {"numba": cloudpickle.dumps((source.__wrapped__, options))}
     # ctypes keeps a function's library alive among these objects.
     kept = (getattr(source.function, "_objects", None) or {}).values()
     libraries = [library for library in kept if isinstance(library, ctypes.CDLL)]
@@ -82,5 +82,5 @@ def _compile(pickled: bytes) -> Any:
     import cloudpickle
     import numba
 
-    function, signature, options = cloudpickle.loads(pickled)
-    return numba.cfunc(signature, **options)(function)
+    function, options = cloudpickle.loads(pickled)
+    return numba.cfunc("float64(CPointer(uint8), voidptr)", **options)(function)

@@ -45,10 +45,9 @@ pub fn screen(sheet: &Sheet, rules: Rules) -> Option<(Position, Grid<'_>)> {
 pub fn could_be_screen(sheet: &Sheet, rules: Rules) -> bool {
     let Some((row, rows)) = sheet.top_row() else { return false };
     let cells = usize::from(rules.cells());
+    let cards: Vec<_> = row.entries.iter().filter(|entry| entry.card.is_some()).cloned().collect();
     let makes_up_deck = |in_cells: usize| {
         let slots: Vec<_> = (0..in_cells).chain(cells..cells + 4).collect();
-        let cards: Vec<_> =
-            row.entries.iter().filter(|entry| entry.card.is_some()).cloned().collect();
         let top = sheet.top.with_row(&cards, &slots, rules).filter(|_| cards.len() <= slots.len());
         top.is_some_and(|top| top.over(dealt_across(rows, rules.columns().into()), rules).is_ok())
     };

@@ -22,7 +22,7 @@ def test_the_recipe_gives_what_its_weights_give(tmp_path):
     run_page(ROOT / "docs/compiled.md", tmp_path)
 
 
-def test_both_kinds_run_in_other_processes_and_a_stored_one_opens(tmp_path, monkeypatch):
+def test_both_kinds_run_in_other_processes_and_stored_ones_open(tmp_path, monkeypatch):
     source, library = tmp_path / "mine.c", tmp_path / "mine.so"
     source.write_text("double f(unsigned char *grid, void *data) { return 1.0 / (grid[0] - 52); }")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
@@ -38,9 +38,10 @@ def test_both_kinds_run_in_other_processes_and_a_stored_one_opens(tmp_path, monk
             assert b"freecell._" not in pickle.dumps(heuristic)
             assert fc.evaluate(heuristic, executor=pool, **OPTIONS).table == expected
     assert fc.evaluate(fc.Heuristic(LowLevelCallable(same.ctypes)), **OPTIONS).table == expected
-    monkeypatch.chdir(tmp_path)  # The sample names the function `f` of "./mine.so".
-    stored = pickle.loads((ROOT / "tests/data/added-v2/library_heuristic.pickle").read_bytes())
-    assert fc.evaluate(stored, **OPTIONS).table == expected
+    monkeypatch.chdir(tmp_path)  # One sample names the function `f` of "./mine.so".
+    for kind in ("library", "numba"):
+        stored = pickle.loads((ROOT / f"tests/data/added-v2/{kind}_heuristic.pickle").read_bytes())
+        assert fc.evaluate(stored, **OPTIONS).table == expected
 
 
 def test_an_exception_inside_stops_the_run_with_its_cause(capfd):

@@ -145,8 +145,9 @@ def test_maskable_ppo_trains_and_plays_only_legal_actions(kind):
     assert (model.policy.parameters_to_vector() != before).any()
 
 
-def test_a_vec_env_from_the_first_release_goes_on_as_it_would_have():
-    old = pickle.loads((ROOT / "tests/data/stored-v1/sb3_env.pickle").read_bytes())
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_vec_env_goes_on_as_it_would_have(version):
+    old = pickle.loads((ROOT / f"tests/data/stored-v{version}/sb3_env.pickle").read_bytes())
     new = FreeCellVecEnv(2, observation="cards")
     new.seed(3)
     new.reset()
