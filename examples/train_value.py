@@ -3,7 +3,7 @@
     python examples/train_value.py
 
 This is fitted value iteration on the network's own games. A position is worth the discounted worth
-of its best child; a win is worth 1, and a dead end 0. Small decks are mixed in, because there even
+of the chosen child; a win is worth 1, and a dead end 0. Small decks are mixed in, because there even
 an untrained network wins, and what it learns carries over to larger ones.
 """
 
@@ -18,33 +18,48 @@ from torch import Tensor, nn
 
 import freecell as fc
 
-GAMES, WIDTH = 128, 32
+GAMES, WIDTH = 64, 32
 DISCOUNT, LEARNING_RATE = 0.98, 0.01
-NOISE = 0.1  # Added to the log-odds when choosing, which explores and breaks cycles.
+MEMORY, BATCH, UPDATES = 8192, 128, 2  # After each step, batches are drawn from the latest samples.
+NOISE = 0.1  # Added to the scores when choosing, which explores and breaks cycles.
 RESTART = 0.01  # The chance, at each step, that a game is given up.
+# Moves that can be taken back differ by less than a network's error, so by its values alone play
+# wanders. This price on the work that is left turns it towards progress.
+WORK = fc.Heuristic(
+    {"cards_left": 0.3, "well_placed": -0.2, "free_cells": -0.1, "empty_columns": -0.3}
+)
+HOME = fc.REACH_FEATURES.index("home")
+
+
+def observe(positions: fc.Positions) -> Tensor:
+    return torch.from_numpy(positions.observe("reach")).clamp(max=12)
 
 
 class ValueNetwork(nn.Module):
-    """One layer shared by all cards, their sum, and a small MLP. It gives log-odds."""
+    """One layer shared by the cards in play, their sum, and a small MLP. It gives log-odds."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.typical = observe(fc.Positions(seeds=range(2**32, 2**32 + 100))).float().mean((0, 1))
         self.card = nn.Linear(len(fc.REACH_FEATURES), WIDTH)
         self.head = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
 
-    def forward(self, positions: fc.Positions) -> Tensor:
-        counts = torch.from_numpy(positions.observe("reach"))
+    def forward(self, obs: Tensor) -> Tensor:
         sums = [
-            self.card(some.clamp(max=12).float().mul_(0.25).sub_(0.5)).relu_().sum(1)
-            for some in torch.split(counts, 64)  # These stay in the processor's cache.
+            (1.0 - some[:, None, :, HOME]) @ self.card((some - self.typical).mul_(0.25)).relu_()
+            for some in torch.split(obs, BATCH)  # These stay in the processor's cache.
         ]
         log_odds: Tensor = self.head(torch.cat(sums) / 16)
-        return log_odds[:, 0]
+        return log_odds.flatten()
 
     @torch.no_grad()
+    def log_odds(self, positions: fc.Positions) -> NDArray[np.float32]:
+        estimates = self(observe(positions)).numpy()
+        return np.where(positions.won, 20, np.where(positions.stuck, -20, estimates))
+
     def scores(self, positions: fc.Positions) -> NDArray[np.float32]:
         """Lower is better, as for any `Heuristic`."""
-        return np.where(positions.won, -20, np.where(positions.stuck, 20, -self(positions).numpy()))
+        return WORK(positions) - self.log_odds(positions)
 
 
 def deal(count: int, rng: np.random.Generator) -> fc.Positions:
@@ -62,22 +77,27 @@ def deal(count: int, rng: np.random.Generator) -> fc.Positions:
 def train(network: ValueNetwork, steps: int, rng: np.random.Generator) -> None:
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     positions = deal(GAMES, rng)
+    seen, targets = observe(positions).repeat(MEMORY // GAMES, 1, 1), torch.zeros(MEMORY)
     for step in track(range(0, steps, GAMES), "Training"):
         children, parents, _ = positions.expand()
-        log_odds = -network.scores(children)
-        best = np.full(GAMES, -np.inf, np.float32)
-        np.maximum.at(best, parents, log_odds)
-        targets = (DISCOUNT * torch.from_numpy(best).sigmoid()).maximum(torch.tensor(positions.won))
+        log_odds = network.log_odds(children)
+        ranked = np.lexsort((rng.normal(WORK(children) - log_odds, NOISE), parents))
+        chosen = ranked[np.unique(parents[ranked], return_index=True)[1]]
+
+        worth = torch.tensor(positions.won).float()
+        worth[parents[chosen]] = DISCOUNT * torch.from_numpy(log_odds[chosen]).sigmoid()
+        newest = slice(step % MEMORY, step % MEMORY + GAMES)
+        seen[newest], targets[newest] = observe(positions), worth
 
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - step / steps)
-        optimizer.zero_grad()
-        loss = nn.functional.binary_cross_entropy_with_logits(network(positions), targets)
-        torch.autograd.backward(loss)
-        optimizer.step()
+        for batch in torch.randint(min(step + GAMES, MEMORY), (UPDATES, BATCH)):
+            optimizer.zero_grad()
+            estimates = network(seen[batch])
+            loss = nn.functional.binary_cross_entropy_with_logits(estimates, targets[batch])
+            torch.autograd.backward(loss)
+            optimizer.step()
 
-        # Each game goes on to its best child. New deals take the place of those that end.
-        ranked = np.lexsort((rng.normal(-log_odds, NOISE), parents))
-        chosen = ranked[np.unique(parents[ranked], return_index=True)[1]]
+        # Each game goes on to its chosen child. New deals take the place of those that end.
         positions = children[chosen[rng.random(len(chosen)) > RESTART]]
         if len(positions) < GAMES:
             positions = fc.Positions.concat([positions, deal(GAMES - len(positions), rng)])
@@ -102,8 +122,9 @@ def main() -> None:
     torch.save(network.state_dict(), args.out)
 
     seeds = fc.TEST_SEEDS[: args.test_deals]
-    for name, source in (("tuned", "tuned"), ("network", network.scores)):
-        report = fc.evaluate(fc.Heuristic(source), seeds=seeds, search="greedy")
+    agents = {"work": WORK, "tuned": fc.Heuristic("tuned"), "network": fc.Heuristic(network.scores)}
+    for name, agent in agents.items():
+        report = fc.evaluate(agent, seeds=seeds, search="greedy")
         print(f"{name}: {report.win_rate:.1%} won by greedy play")
 
 

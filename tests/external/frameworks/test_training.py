@@ -85,12 +85,13 @@ def test_sb3_beats_random_play_clearly_on_a_small_deck(run, monkeypatch):
     assert won["MaskablePPO"] > won["random"] + 10
 
 
-def test_a_value_network_learns_to_win_small_games(run):
+def test_a_value_network_learns_to_win_more_games(run):
     script = importlib.import_module("train_value")
-    assert list(win_rates(run("train_value --steps 40000 --test-deals 5"))) == ["tuned", "network"]
+    printed = run("train_value --steps 20000 --test-deals 5")
+    assert list(win_rates(printed)) == ["work", "tuned", "network"]
     trained = script.ValueNetwork()
     trained.load_state_dict(torch.load("runs/value.pt"))
-    options = {"seeds": range(50), "rules": fc.Rules(3, 6, 8), "max_steps": 60}
+    options = {"seeds": range(50), "rules": fc.Rules(3, 6, 9), "max_steps": 60}
     before, after = (
         fc.evaluate(fc.Heuristic(network.scores), search="greedy", **options).win_rate
         for network in (script.ValueNetwork(), trained)
