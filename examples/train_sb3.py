@@ -27,16 +27,15 @@ def main() -> None:
     args = parser.parse_args()
 
     torch.set_num_threads(args.threads)
-    envs = VecMonitor(
-        FreeCellVecEnv(256, observation="reach", mask_repeats=True, loss_penalty=1.0, threads=1)
-    )
+    # No `loss_penalty`: SB3 does not count running out of steps as a loss, so agents would stall.
+    envs = VecMonitor(FreeCellVecEnv(256, observation="reach", mask_repeats=True, threads=1))
     model = MaskablePPO(
         CardPolicy,
         envs,
         n_steps=16,
         batch_size=256,
         n_epochs=1,
-        learning_rate=lambda left: 5e-3 * left,
+        learning_rate=lambda left: 2e-3 * left,
         gae_lambda=0.8,
         ent_coef=0.01,
         seed=args.seed,
