@@ -60,7 +60,7 @@ def search_speed(rounds: int) -> None:
             "tips, NumPy": searching(in_numpy(tips), 300),
             "tuned, native": searching(tuned, 3000),
             "tuned, NumPy": searching(in_numpy(tuned), 3000),
-            "learned": searching(fc.Heuristic("learned"), 100),
+            "learned": searching(fc.Heuristic("learned"), 300),
         },
         rounds,
     )
@@ -68,6 +68,7 @@ def search_speed(rounds: int) -> None:
     for name, results in rates.items():
         print(f"  {name:<20}{statistics.median(results):>12,.0f}")
     print(f"  native is {ratio(rates, 'tips, native', 'tips, plain Python'):.0f}x plain Python")
+    print(f"  learned is {ratio(rates, 'learned', 'tips, plain Python'):.0f}x plain Python")
     for name in ("tips", "tuned"):
         print(f"  {name}: NumPy costs {ratio(rates, f'{name}, native', f'{name}, NumPy'):.1f}x")
 

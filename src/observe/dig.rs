@@ -167,7 +167,7 @@ impl Dig {
             let (tops, _) = table.depths(batch).next().expect("the table has a depth");
             for (lane, top) in tops.iter().enumerate() {
                 let own = top.set();
-                let others = [exposed[0] & !own[0], exposed[1] & !own[1]];
+                let others = [exposed[0] ^ own[0], exposed[1] ^ own[1]];
                 shovel.parents[0][lane] = children(others[0] | others[1]);
                 shovel.parents[1][lane] = children(others[0] & others[1]);
             }

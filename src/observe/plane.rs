@@ -69,6 +69,16 @@ pub(crate) fn other_colour(plane: &Plane) -> [Plane; 2] {
     both
 }
 
+/// For each card, the value of the other card of its rank and colour.
+#[inline(always)]
+pub(crate) fn twin(plane: &Plane) -> Plane {
+    let mut twins = [0; 64];
+    for (to, from) in twins.as_chunks_mut().0.iter_mut().zip(plane.as_chunks().0) {
+        *to = u32::from_le_bytes(*from).to_be_bytes();
+    }
+    twins
+}
+
 /// For each card, how many of its suit must go home before it can.
 #[inline(always)]
 pub(crate) fn waits(position: &Position) -> Plane {

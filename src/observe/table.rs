@@ -94,7 +94,7 @@ impl Table {
         let heights = position.heights().first_chunk().expect("there are more piles than columns");
         let height = self.of_column(isa, heights);
         self.covering = per_card!(card => height[card].saturating_sub(levels[card] + 1));
-        self.depth = heights.iter().copied().fold(1, u8::max).into();
+        self.depth = 1 + usize::from(self.covering.iter().copied().fold(0, u8::max));
     }
 
     /// Lays out the position that was measured.
@@ -104,9 +104,15 @@ impl Table {
             + u16::from(self.column[card] % COLUMNS as u8));
         self.places[..self.depth].fill([Place::of(Card::NONE); COLUMNS]);
         let places = self.places.as_flattened_mut();
-        for (&index, &place) in self.index[..Card::COUNT].iter().zip(&Place::ALL) {
-            // SAFETY: every index is within the table.
-            *unsafe { places.get_unchecked_mut(usize::from(index)) } = place;
+        // Indices are read thirteen at a time: in many virtual machines, a load waits until the
+        // addresses of all earlier stores are known.
+        for (&indices, some) in
+            self.index.as_chunks::<13>().0.iter().zip(Place::ALL.as_chunks::<13>().0)
+        {
+            for (index, &place) in indices.into_iter().zip(some) {
+                // SAFETY: every index is within the table.
+                *unsafe { places.get_unchecked_mut(usize::from(index)) } = place;
+            }
         }
     }
 

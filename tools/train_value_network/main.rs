@@ -24,12 +24,12 @@ use rand_pcg::Pcg64Mcg;
 const VALIDATION_SEEDS: Range<u64> = 500_000_000..500_001_000;
 const MILLION: usize = 1_000_000;
 /// Batches are drawn from this many of the latest samples.
-const REMEMBERED: usize = 100_000;
+const REMEMBERED: usize = 300_000;
 const BATCH: usize = 1024;
 /// How often a sample is drawn, on average. Learning from one is far cheaper than playing for it.
-const REUSE: usize = 2;
+const REUSE: usize = 3;
 /// The learning rate falls from this to zero.
-const RATE: f32 = 0.0012;
+const RATE: f32 = 0.002;
 /// An untrained network wins only with small decks, so it gains a rank after each this many steps.
 const STEPS_FOR_A_RANK: usize = 20_000;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use freecell::heuristic::value_network::{Inputs, Reader, ValueNetwork, score};
+use freecell::heuristic::value_network::{Inputs, Reader, ValueNetwork};
 use freecell::{Autoplay, Position, Rules};
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
@@ -57,7 +57,7 @@ impl Player {
         let deals = (0..random.random_range(1..=most_candidates)).map(|_| {
             let mut deal = Position::from_seed(rules, random.random_range(SEEDS));
             deal.collect(Autoplay::Safe);
-            (network.forward(&self.reader.inputs(&deal)).outputs[0], deal)
+            (network.assess(&deal, &mut self.reader).1[0], deal)
         });
         deals.min_by_key(|(log_odds, _)| *log_odds).expect("there is a candidate").1
     }
@@ -76,16 +76,12 @@ impl Player {
                 child.play(action).expect("the action is legal");
                 child.collect(Autoplay::Safe);
                 if !seen.contains(&child.identity()) {
-                    let outputs = if child.is_won() {
-                        [i32::MAX; 2]
+                    let (score, outputs) = if child.is_won() {
+                        (f32::MIN, [i32::MAX; 2])
                     } else {
-                        network.forward(&self.reader.inputs(&child)).outputs
+                        network.assess(&child, &mut self.reader)
                     };
-                    children.push(Child {
-                        score: score(&child, outputs),
-                        outputs,
-                        position: child,
-                    });
+                    children.push(Child { score, outputs, position: child });
                 }
             }
             let best = take_best(&mut children);
@@ -94,7 +90,11 @@ impl Player {
             let next = best.filter(|best| !is_over && !best.position.is_won());
             let detour =
                 self.random.random_bool(DETOURS).then(|| take_best(&mut children)).flatten();
-            steps.push((self.reader.inputs(&position), value, next.is_some() && detour.is_none()));
+            steps.push((
+                self.reader.inputs(&position).clone(),
+                value,
+                next.is_some() && detour.is_none(),
+            ));
             let Some(next) = next else { break };
             position = detour.unwrap_or(next).position;
         }

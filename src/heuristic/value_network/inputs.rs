@@ -1,7 +1,7 @@
 //! What the value network sees: the rows of its tables that a position selects.
 //!
 //! A table has a row for each combination of a few small numbers. The first table of cards, for
-//! one, has a row for "waits for 2, lies under 3 cards, blocks its own suit, is on no parent".
+//! one, has a row for "a nine, waits for 2, blocks its own suit, is on no parent, has one exposed".
 //! No table knows a suit or the number of a column or cell.
 
 use crate::game::position::FIRST_CELL;
@@ -9,7 +9,7 @@ use crate::observe::card_features::{Scan, scan};
 use crate::observe::dig::{Dig, NO_ROOM};
 use crate::observe::plane::{self, RANKS, padded, per_card};
 use crate::observe::table::Table;
-use crate::support::cpu::Isa;
+use crate::support::cpu::{self, Isa, Kernel};
 use crate::{Card, CardSet, Position, Target};
 
 /// A number that indexes a table, and the range to which it is clamped there.
@@ -19,6 +19,22 @@ struct Axis {
     input: usize,
     low: u8,
     high: u8,
+}
+
+impl Axis {
+    const fn len(&self) -> u8 {
+        self.high - self.low + 1
+    }
+}
+
+/// The combinations of `axes`.
+#[inline(always)]
+const fn size(mut axes: &[Axis]) -> u16 {
+    let mut size = 1;
+    while let [axis, rest @ ..] = axes {
+        (size, axes) = (size * axis.len() as u16, rest);
+    }
+    size
 }
 
 const fn up_to(input: usize, high: u8) -> Axis {
@@ -38,42 +54,58 @@ macro_rules! numbered {
     ($number:expr;) => {};
 }
 
+// From `ROOM` on, these are the dig's. From `PARENT` on, each is the least room on the way to that
+// card: `PREVIOUS` and `NEXT` are beside it in its suit, and `TWIN` has its rank and colour.
 numbered!(
-    RANK, WAIT, COVERING, STANDING, ON_PARENT, UNDER_WAIT, ROOM, LEAST, FATE, PARENT, CHILD,
-    PREVIOUS, NEXT_HOME
+    RANK,
+    WAIT,
+    COVERING,
+    STANDING,
+    ON_PARENT,
+    UNDER_WAIT,
+    PARENT_COVERING,
+    FREE,
+    ROOM,
+    LEAST,
+    AFTER,
+    FATE,
+    UNDER_FATE,
+    PARENT,
+    CHILD,
+    PREVIOUS,
+    NEXT_HOME,
+    NEXT,
+    TWIN
 );
 #[rustfmt::skip]
 const OF_CARD: [&[Axis]; 6] = [
-    &[up_to(WAIT, 9), up_to(COVERING, 8), up_to(STANDING, 4), up_to(ON_PARENT, 1)],
-    &[up_to(RANK, 12), up_to(WAIT, 7), up_to(STANDING, 4), up_to(ON_PARENT, 1), up_to(COVERING, 1)],
-    &[up_to(WAIT, 8), up_to(UNDER_WAIT, 8), up_to(FATE, 3), up_to(COVERING, 2)],
-    &[up_to(WAIT, 4), room(LEAST, -4, 3), room(ROOM, -3, 4), up_to(FATE, 3)],
+    &[up_to(RANK, 12), up_to(WAIT, 6), up_to(STANDING, 4), up_to(ON_PARENT, 1), up_to(PARENT_COVERING, 2)],
+    &[up_to(WAIT, 7), up_to(UNDER_WAIT, 7), up_to(FATE, 3), up_to(COVERING, 2), up_to(UNDER_FATE, 3)],
     &[room(PARENT, -3, 3), room(CHILD, -2, 2), room(LEAST, -3, 2), up_to(FATE, 3), up_to(ON_PARENT, 1)],
     &[up_to(WAIT, 5), room(PREVIOUS, -4, 2), room(NEXT_HOME, -4, 2), room(LEAST, -3, 1)],
+    &[up_to(FREE, 4), up_to(COVERING, 4), room(ROOM, -3, 3), room(AFTER, -3, 3), up_to(ON_PARENT, 1)],
+    &[room(TWIN, -3, 1), room(NEXT, -3, 1), room(LEAST, -3, 1), up_to(WAIT, 3), up_to(ON_PARENT, 1), up_to(STANDING, 2)],
 ];
 
 // A column and the position both start with the free cells and the empty columns.
-numbered!(FREE_CELLS, EMPTY_COLUMNS, HEIGHT, GAIN, EMPTYING, FIRST_HOME, CARDS_HOME);
+numbered!(FREE_CELLS, EMPTY_COLUMNS, HEIGHT, GAIN, EMPTYING, FIRST_HOME, CARDS_HOME, OTHER_GAINS);
+#[rustfmt::skip]
 const OF_COLUMN: [&[Axis]; 2] = [
     &[up_to(FREE_CELLS, 5), up_to(EMPTY_COLUMNS, 3), up_to(HEIGHT, 12), up_to(GAIN, 2)],
-    &[up_to(GAIN, 3), room(EMPTYING, -5, 4), room(FIRST_HOME, -4, 2), up_to(CARDS_HOME, 4)],
+    &[up_to(GAIN, 3), room(EMPTYING, -4, 3), room(FIRST_HOME, -3, 2), up_to(CARDS_HOME, 3), up_to(OTHER_GAINS, 2)],
 ];
 
-numbered!(2; RANKS_LEFT, BUILDS, READY);
+numbered!(2; RANKS_LEFT, BUILDS, READY, GAINS, ALL_FREE);
 const OF_POSITION: [&[Axis]; 2] = [
     &[up_to(FREE_CELLS, 5), up_to(EMPTY_COLUMNS, 3), up_to(RANKS_LEFT, 13)],
-    &[up_to(FREE_CELLS, 2), up_to(EMPTY_COLUMNS, 1), up_to(BUILDS, 5), up_to(READY, 2)],
+    &[up_to(GAINS, 3), up_to(ALL_FREE, 3), up_to(BUILDS, 5), up_to(READY, 2)],
 ];
 
 /// The first row of each of `tables`, laid out from row `first` on, and the row after them.
 const fn lay_out<const N: usize>(tables: [&[Axis]; N], mut first: u16) -> ([u16; N], u16) {
     let (mut firsts, mut table) = ([0; N], 0);
     while table < N {
-        let (mut size, mut axes) = (1, tables[table]);
-        while let [axis, rest @ ..] = axes {
-            (size, axes) = (size * (axis.high - axis.low + 1) as u16, rest);
-        }
-        (firsts[table], first, table) = (first, first + size, table + 1);
+        (firsts[table], first, table) = (first, first + size(tables[table]), table + 1);
     }
     (firsts, first)
 }
@@ -92,19 +124,25 @@ pub const GROUPS: usize = CELLS + 1;
 /// The length of each axis of each table, in the order of their rows.
 pub fn table_shapes() -> impl Iterator<Item = Vec<usize>> {
     let tables = OF_CARD.into_iter().chain(OF_COLUMN).chain(OF_POSITION);
-    tables.map(|axes| axes.iter().map(|axis| usize::from(axis.high - axis.low + 1)).collect())
+    tables.map(|axes| axes.iter().map(|axis| axis.len().into()).collect())
 }
 
 /// For each of `N` cards or groups, its row in a table.
 #[inline(always)]
-fn rows_in<const N: usize>(axes: &[Axis], first: u16, values: &[[u8; N]]) -> [u16; N] {
+fn rows_in<const N: usize>(axes: &[Axis], first: u16, values: &[&[u8; N]]) -> [u16; N] {
+    // Bytes are twice as fast as words. Neither half of the axes has over 256 combinations.
+    let (outer, inner) = axes.split_at(axes.len() / 2);
     let mut rows = [0; N];
     for (lane, row) in rows.iter_mut().enumerate() {
-        for axis in axes {
-            let place = values[axis.input][lane].min(axis.high).saturating_sub(axis.low);
-            *row = *row * u16::from(axis.high - axis.low + 1) + u16::from(place);
-        }
-        *row += first;
+        let place = |axes: &[Axis]| {
+            let mut place = 0u8;
+            for axis in axes {
+                place = place * axis.len()
+                    + values[axis.input][lane].min(axis.high).saturating_sub(axis.low);
+            }
+            u16::from(place)
+        };
+        *row = first + place(outer) * size(inner) + place(inner);
     }
     rows
 }
@@ -114,34 +152,37 @@ fn rows_in<const N: usize>(axes: &[Axis], first: u16, values: &[[u8; N]]) -> [u1
 pub struct Inputs {
     of_card: [[u16; 64]; OF_CARD.len()],
     of_group: [[u16; 16]; 2],
-    group_of_card: [u8; 64],
-    in_play: CardSet,
-    /// A bit for each column that has cards, and for the cells.
-    groups: u16,
+    /// Each group is a chain: its first card, and for each card the next, until [`Card::NONE`].
+    first: [u8; GROUPS],
+    next: [u8; 64],
 }
 
 impl Inputs {
-    /// Each group, with the rows that it selects as a whole.
+    pub(super) const EMPTY: Self = Self {
+        of_card: [[0; _]; _],
+        of_group: [[0; _]; _],
+        first: [Card::NONE; _],
+        next: [Card::NONE; _],
+    };
+
+    /// The cells, and each column that has cards, with the rows that it selects as a whole.
     #[inline(always)]
     pub fn groups(&self) -> impl Iterator<Item = (usize, [u16; 2])> {
-        let groups = CardSet(self.groups.into()).iter().map(|bit| bit.index() % 16);
+        let groups = (0..GROUPS).filter(|&group| group == CELLS || self.first[group] != Card::NONE);
         groups.map(|group| (group, [self.of_group[0][group], self.of_group[1][group]]))
     }
 
-    /// For each card in play, its group and its rows.
+    /// The rows of each card in `group`.
     #[inline(always)]
-    pub fn cards(&self) -> impl Iterator<Item = (usize, [u16; OF_CARD.len()])> {
-        self.in_play.iter().map(|card| {
-            let card = card.index() % 64;
-            (
-                self.group_of_card[card].into(),
-                std::array::from_fn(|table| self.of_card[table][card]),
-            )
-        })
+    pub fn cards(&self, group: usize) -> impl Iterator<Item = [u16; OF_CARD.len()]> {
+        let some = |card: u8| (card != Card::NONE).then_some(usize::from(card % 64));
+        let cards =
+            std::iter::successors(some(self.first[group]), move |&card| some(self.next[card]));
+        cards.map(|card| std::array::from_fn(|table| self.of_card[table][card]))
     }
 
     #[inline(always)]
-    pub(super) fn of(isa: impl Isa, position: &Position, table: &mut Table) -> Self {
+    pub(super) fn read(&mut self, isa: impl Isa, position: &Position, table: &mut Table) {
         table.measure(isa, position);
         table.lay_out();
         let Scan { blocks_rank, blocks_suit, .. } = scan(isa, position, table);
@@ -156,52 +197,84 @@ impl Inputs {
         let mut as_under = waits;
         as_under[usize::from(Card::NONE)] = u8::MAX;
         let under_wait = isa.look_up(&as_under, &under);
+        let under_fate = isa.look_up(&dig.fate, &under);
+        // A parent that is in no column counts as buried.
+        let depths = per_card!(card => table.covering[card] | !table.inside[card]);
+        let [one, other] = plane::other_colour(&plane::rank_above(&depths));
+        let parent_covering = per_card!(card => one[card].min(other[card]));
+        let (cells, empty) = (position.free_cells() as u8, position.empty_columns() as u8);
         #[rustfmt::skip]
         let cards = [
-            RANKS, waits, table.covering, standing, on_parent, under_wait,
-            dig.room, dig.least_room, dig.fate, parent, child, previous, next_home,
+            &RANKS, &waits, &table.covering, &standing, &on_parent, &under_wait, &parent_covering,
+            &[cells + empty; 64], &dig.room, &dig.least_room, &dig.room_after, &dig.fate, &under_fate,
+            &parent, &child, &previous, &next_home, &plane::rank_above(&dig.least_room),
+            &plane::twin(&dig.least_room),
         ];
-        let (cells, empty) = (position.free_cells() as u8, position.empty_columns() as u8);
-        let heights = *position.heights().first_chunk().expect("there are more piles than columns");
+        let heights: [u8; 16] =
+            *position.heights().first_chunk().expect("there are more piles than columns");
+        let gain: [u8; 16] = std::array::from_fn(|column| {
+            dig.gain[column] * u8::from((column < CELLS) & (heights[column] > 0))
+        });
+        let gains = gain.iter().sum::<u8>();
+        #[rustfmt::skip]
         let columns = [
-            [cells; 16],
-            [empty; 16],
-            heights,
-            dig.gain,
-            dig.emptying,
-            dig.first_home,
-            dig.cards_home,
+            &[cells; 16], &[empty; 16], &heights, &gain, &dig.emptying, &dig.first_home,
+            &dig.cards_home, &gain.map(|own| gains - own),
         ];
         let (legal, in_play) = (position.legal_actions(), CardSet::ALL - position.bits().home);
         let builds = legal.cards(Target::LowParent) | legal.cards(Target::HighParent);
         let ready = legal.cards(Target::Foundation);
+        #[rustfmt::skip]
         let whole = [
-            [cells],
-            [empty],
-            [in_play.len() as u8 / 4],
-            [builds.len() as u8],
-            [ready.len() as u8],
+            &[cells], &[empty], &[in_play.len() as u8 / 4], &[builds.len() as u8],
+            &[ready.len() as u8], &[gains], &[cells + empty],
         ];
 
         // Spelled out, so that each table's loop is compiled for its own axes.
         macro_rules! rows_in {
-            ($tables:ident, $rows:ident, $values:ident: $($table:literal)+) => {
-                [$(rows_in($tables[$table], $rows.0[$table], &$values)),+]
+            ($tables:ident, $rows:ident, $values:ident => $out:expr; $($table:literal)+) => {
+                $($out[$table] = rows_in($tables[$table], $rows.0[$table], &$values);)+
             };
         }
-        let mut of_group = rows_in!(OF_COLUMN, COLUMN_ROWS, columns: 0 1);
-        [[of_group[0][CELLS]], [of_group[1][CELLS]]] =
-            rows_in!(OF_POSITION, POSITION_ROWS, whole: 0 1);
-        let mut groups = 1 << CELLS;
-        for (column, &height) in heights[..CELLS].iter().enumerate() {
-            groups |= u16::from(height > 0) << column;
+        let mut of_position = [[0]; 2];
+        rows_in!(OF_CARD, CARD_ROWS, cards => self.of_card; 0 1 2 3 4 5);
+        rows_in!(OF_COLUMN, COLUMN_ROWS, columns => self.of_group; 0 1);
+        rows_in!(OF_POSITION, POSITION_ROWS, whole => of_position; 0 1);
+        [[self.of_group[0][CELLS]], [self.of_group[1][CELLS]]] = of_position;
+
+        (self.first, self.next) = ([Card::NONE; GROUPS], under);
+        self.first[..CELLS].copy_from_slice(&position.tops()[..CELLS]);
+        for card in position.bits().in_cell.iter().map(Card::index) {
+            self.next[card] = std::mem::replace(&mut self.first[CELLS], card as u8);
         }
-        Self {
-            of_card: rows_in!(OF_CARD, CARD_ROWS, cards: 0 1 2 3 4 5),
-            of_group,
-            group_of_card: per_card!(card => table.column[card].min(CELLS as u8)),
-            in_play,
-            groups,
-        }
+    }
+}
+
+/// Finds the inputs of one position after another.
+pub struct Reader(Box<(Table, Inputs)>);
+
+impl Default for Reader {
+    fn default() -> Self {
+        Self(Box::new((Table::EMPTY, Inputs::EMPTY)))
+    }
+}
+
+impl Reader {
+    /// The rows that `position` selects.
+    pub fn inputs(&mut self, position: &Position) -> &Inputs {
+        cpu::dispatch(Read(position, self));
+        &self.0.1
+    }
+}
+
+struct Read<'a>(&'a Position, &'a mut Reader);
+
+impl Kernel for Read<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, isa: impl Isa) {
+        let (table, inputs) = &mut *self.1.0;
+        inputs.read(isa, self.0, table);
     }
 }

@@ -4,48 +4,51 @@
 //! 2. The rows of each column are summed and clipped at zero, and so are those of the cells.
 //! 3. The sum and the maximum of these groups feed one hidden layer.
 //! 4. Two outputs give the log-odds of a win, and of a win that is discounted for each decision.
-//! 5. The [`score`] is minus a blend of the two, plus a count of the work that is left.
+//! 5. The `score` is minus a blend of the two, plus a count of the work that is left.
 //!
 //! `tools/train_value_network` trains it, and is the only reason that its parts are public.
 
 mod inputs;
 
+use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
-pub use inputs::{GROUPS, Inputs, TABLE_ROWS, table_shapes};
+pub use inputs::{GROUPS, Inputs, Reader, TABLE_ROWS, table_shapes};
+use rustc_hash::FxBuildHasher;
 
-use crate::observe::table::Table;
 use crate::support::cpu::{self, Isa, Kernel};
-use crate::{CardSet, Position};
+use crate::{CardSet, Identity, Position};
 
-/// The numbers in a row.
-pub const WIDTH: usize = 64;
-/// The units of the hidden layer. They fill the first part of a row.
-pub const UNITS: usize = 32;
-/// Weights and activations are in fixed point, with this many bits after the point.
-pub const FRACTION: u32 = 9;
-/// A group's sum is clipped to this, so that the sum of all groups fits 16 bits.
-pub const CEILING: i16 = i16::MAX / GROUPS as i16;
+/// The numbers in a row, and the units of the hidden layer.
+pub const WIDTH: usize = 32;
+/// Numbers are in fixed point. Tables, and their sums, have this many bits after the point. Finer
+/// steps win no more games, and weights of one byte halve the loads.
+pub const COARSE: u32 = 5;
+/// The bits after the point in the dense layers that follow the tables.
+pub const FINE: u32 = 9;
+/// A group's sum is clipped to this.
+pub const CEILING: i16 = 6 << COARSE;
 
-/// After the tables come two rows for each hidden unit: its weights on the sum and the maximum.
-pub const HIDDEN: usize = TABLE_ROWS;
-/// The weights of the two outputs, a row each.
-pub const OUTPUTS: usize = HIDDEN + 2 * UNITS;
+/// The dense rows start with two for each hidden unit: its weights on the sum and the maximum.
+/// From here come the weights of the two outputs, a row each.
+pub const OUTPUTS: usize = 2 * WIDTH;
 /// A row with the biases of the hidden units, and one that starts with those of the outputs.
 pub const BIASES: usize = OUTPUTS + 2;
-/// The number of rows.
-pub const ROWS: usize = BIASES + 2;
+/// The number of dense rows.
+pub const DENSE_ROWS: usize = BIASES + 2;
 
 /// The score of a won position, which is far below any that the network gives.
 const WON: f32 = -100.0;
+/// A search meets a tenth or more of its positions again, so a scorer keeps this many scores.
+const REMEMBERED: usize = 1024;
 
 /// A file of weights is this, which ends in the version, and then the rows in little-endian order.
-const HEADER: &[u8] = b"freecell value network 2\n";
+const HEADER: &[u8] = b"freecell value network 3\n";
 
-/// A row of weights, on whole cache lines.
+/// A row of weights or sums, aligned for vector loads.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Row(pub [i16; WIDTH]);
+#[repr(align(32))]
+pub struct Row<Number = i16>(pub [Number; WIDTH]);
 
 impl Row {
     const ZERO: Self = Self([0; WIDTH]);
@@ -67,7 +70,9 @@ impl Row {
 #[derive(Clone)]
 pub struct ValueNetwork {
     #[doc(hidden)]
-    pub rows: Box<[Row; ROWS]>,
+    pub tables: Box<[Row<i8>; TABLE_ROWS]>,
+    #[doc(hidden)]
+    pub dense: Box<[Row; DENSE_ROWS]>,
 }
 
 /// What each layer made of a position.
@@ -78,7 +83,7 @@ pub struct Activations {
     pub pooled: [Row; 2],
     /// The hidden layer.
     pub hidden: Row,
-    /// The log-odds of a win and of a discounted win, with twice [`FRACTION`] bits after the point.
+    /// The log-odds of a win and of a discounted win, with twice [`FINE`] bits after the point.
     pub outputs: [i32; 2],
 }
 
@@ -86,18 +91,19 @@ pub struct Activations {
 ///
 /// Moves that can be taken back differ by less than the network's error, so on its outputs alone
 /// greedy play wanders. A price on the work that is left turns it towards progress.
-pub fn score(position: &Position, [win, discounted_win]: [i32; 2]) -> f32 {
+#[inline(always)]
+fn score(position: &Position, [win, discounted_win]: [i32; 2]) -> f32 {
     let bits = position.bits();
     let left = CardSet::ALL - bits.home;
     let (unsorted, places_taken) = (left - bits.returnable(), bits.in_cell | bits.bottom);
     let work = i64::from(9 * left.len() + 32 * unsorted.len() + 20 * places_taken.len());
     let log_odds = 30 * i64::from(win) + 100 * i64::from(discounted_win);
-    ((work << (2 * FRACTION)) - log_odds) as f32 / (100 << (2 * FRACTION)) as f32
+    ((work << (2 * FINE)) - log_odds) as f32 / (100 << (2 * FINE)) as f32
 }
 
-/// `bias`, plus the products of `weights` and `values`, with twice [`FRACTION`] bits.
+/// The products of `weights` and `values`, in eight sums.
 #[inline(always)]
-fn weighted(isa: impl Isa, weights: &[Row], values: &[Row], bias: i16) -> i32 {
+fn products(isa: impl Isa, weights: &[Row], values: &[Row]) -> [i32; 8] {
     let mut sums = [0i32; 8];
     for (weights, values) in weights.iter().zip(values) {
         for (weights, values) in weights.0.as_chunks().0.iter().zip(values.0.as_chunks().0) {
@@ -106,7 +112,7 @@ fn weighted(isa: impl Isa, weights: &[Row], values: &[Row], bias: i16) -> i32 {
             }
         }
     }
-    sums.into_iter().fold(i32::from(bias) << FRACTION, i32::wrapping_add)
+    sums
 }
 
 struct Forward<'a>(&'a ValueNetwork, &'a Inputs);
@@ -118,11 +124,12 @@ impl Kernel for Forward<'_> {
     fn run(self, isa: impl Isa) -> Activations {
         let Self(network, inputs) = self;
         let (mut groups, mut pooled) = ([Row::ZERO; GROUPS], [Row::ZERO; 2]);
-        for (group, rows) in inputs.cards() {
-            groups[group] = network.add(groups[group], rows);
-        }
         for (group, rows) in inputs.groups() {
-            let mut sums = network.add(groups[group], rows);
+            let mut sums = Row::ZERO;
+            for rows in inputs.cards(group) {
+                network.add(isa, &mut sums, rows);
+            }
+            network.add(isa, &mut sums, rows);
             for (index, sum) in sums.0.iter_mut().enumerate() {
                 *sum = (*sum).clamp(0, CEILING);
                 pooled[0].0[index] += *sum;
@@ -130,15 +137,37 @@ impl Kernel for Forward<'_> {
             }
             groups[group] = sums;
         }
-        let (rows, mut hidden, mut outputs) = (&network.rows, Row::ZERO, [0; 2]);
-        for (unit, value) in hidden.0[..UNITS].iter_mut().enumerate() {
-            let sum = weighted(isa, &rows[HIDDEN + 2 * unit..], &pooled, rows[BIASES].0[unit]);
-            *value = (sum >> FRACTION).clamp(0, i16::MAX.into()) as i16;
+        let (dense, mut sums) = (&network.dense, [[0; 4]; WIDTH / 4]);
+        for (sums, units) in sums.iter_mut().zip(dense.as_chunks::<8>().0) {
+            let mut parts = [[0; 8]; 4];
+            for (part, weights) in parts.iter_mut().zip(units.as_chunks::<2>().0) {
+                *part = products(isa, weights, &pooled);
+            }
+            *sums = isa.totals(parts);
         }
-        for (index, output) in outputs.iter_mut().enumerate() {
-            *output = weighted(isa, &rows[OUTPUTS + index..], &[hidden], rows[BIASES + 1].0[index]);
+        let mut hidden = dense[BIASES];
+        for (unit, sum) in hidden.0.iter_mut().zip(sums.as_flattened()) {
+            *unit = ((sum >> COARSE) + i32::from(*unit)).clamp(0, i16::MAX.into()) as i16;
         }
+        let win = products(isa, &dense[OUTPUTS..], &[hidden]);
+        let discounted_win = products(isa, &dense[OUTPUTS + 1..], &[hidden]);
+        let sums = isa.totals([win, discounted_win, [0; 8], [0; 8]]);
+        let outputs =
+            [0, 1].map(|i| sums[i].wrapping_add(i32::from(dense[BIASES + 1].0[i]) << FINE));
         Activations { groups, pooled, hidden, outputs }
+    }
+}
+
+/// The forward pass for play, which keeps no activations.
+struct Assess<'a>(Forward<'a>, &'a Position);
+
+impl Kernel for Assess<'_> {
+    type Output = (f32, [i32; 2]);
+
+    #[inline(always)]
+    fn run(self, isa: impl Isa) -> Self::Output {
+        let outputs = self.0.run(isa).outputs;
+        (score(self.1, outputs), outputs)
     }
 }
 
@@ -156,13 +185,25 @@ impl ValueNetwork {
     /// A function that scores positions under any rules. Lower is better.
     pub fn scorer(&self) -> impl FnMut(&Position) -> f32 + Send {
         let mut reader = Reader::default();
+        // No position has an identity of zeros.
+        let mut remembered: Vec<(Identity, f32)> = vec![([0; _], 0.0); REMEMBERED];
         move |position| {
             if position.is_won() {
-                WON
-            } else {
-                score(position, self.forward(&reader.inputs(position)).outputs)
+                return WON;
             }
+            let identity = position.identity();
+            let entry = &mut remembered[FxBuildHasher.hash_one(identity) as usize % REMEMBERED];
+            if entry.0 != identity {
+                *entry = (identity, self.assess(position, &mut reader).0);
+            }
+            entry.1
         }
+    }
+
+    /// The score of a position that is not won, and the outputs behind it.
+    #[doc(hidden)]
+    pub fn assess(&self, position: &Position, reader: &mut Reader) -> (f32, [i32; 2]) {
+        cpu::dispatch(Assess(Forward(self, reader.inputs(position)), position))
     }
 
     #[doc(hidden)]
@@ -170,65 +211,49 @@ impl ValueNetwork {
         cpu::dispatch(Forward(self, inputs))
     }
 
+    /// Adds up `rows` within a byte, which is twice as fast, and adds that to `sums`.
     #[inline(always)]
-    fn add<const N: usize>(&self, mut sums: Row, rows: [u16; N]) -> Row {
+    fn add<const N: usize>(&self, isa: impl Isa, sums: &mut Row, rows: [u16; N]) {
+        let mut bytes = [0i8; WIDTH];
         for row in rows {
-            for (sum, weight) in sums.0.iter_mut().zip(&self.rows[usize::from(row)].0) {
-                *sum = sum.saturating_add(*weight);
+            // SAFETY: `Inputs` clamps each number to its table.
+            let row = *unsafe { self.tables.get_unchecked(usize::from(row)) };
+            for (byte, weight) in bytes.iter_mut().zip(&row.0) {
+                *byte = byte.saturating_add(*weight);
             }
         }
-        sums
+        for (sums, &bytes) in sums.0.as_chunks_mut().0.iter_mut().zip(bytes.as_chunks().0) {
+            *sums = isa.add_bytes(*sums, bytes);
+        }
     }
 
     /// Reads a file of weights, if it has this version and size.
     #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let (rows, []) = bytes.strip_prefix(HEADER)?.as_chunks::<{ 2 * WIDTH }>() else {
-            return None;
-        };
-        let read = |row: &[u8; 2 * WIDTH]| {
+        let (tables, dense) = bytes.strip_prefix(HEADER)?.split_at_checked(TABLE_ROWS * WIDTH)?;
+        let (dense, []) = dense.as_chunks::<{ 2 * WIDTH }>() else { return None };
+        let tables = tables.as_chunks().0.iter().map(|row| Row(row.map(u8::cast_signed)));
+        let dense = dense.iter().map(|row| {
             Row(std::array::from_fn(|index| i16::from_le_bytes(row.as_chunks().0[index])))
-        };
-        Some(Self { rows: rows.iter().map(read).collect::<Box<_>>().try_into().ok()? })
+        });
+        Some(Self {
+            tables: tables.collect::<Box<_>>().try_into().ok()?,
+            dense: dense.collect::<Box<_>>().try_into().ok()?,
+        })
     }
 
     #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
-        let weights = self.rows.iter().flat_map(|row| row.0).flat_map(i16::to_le_bytes);
-        HEADER.iter().copied().chain(weights).collect()
-    }
-}
-
-/// Finds the inputs of one position after another.
-pub struct Reader(Box<Table>);
-
-impl Default for Reader {
-    fn default() -> Self {
-        Self(Box::new(Table::EMPTY))
-    }
-}
-
-impl Reader {
-    /// The rows that `position` selects.
-    pub fn inputs(&mut self, position: &Position) -> Inputs {
-        cpu::dispatch(Read(position, &mut self.0))
-    }
-}
-
-struct Read<'a>(&'a Position, &'a mut Table);
-
-impl Kernel for Read<'_> {
-    type Output = Inputs;
-
-    #[inline(always)]
-    fn run(self, isa: impl Isa) -> Inputs {
-        Inputs::of(isa, self.0, self.1)
+        let tables = self.tables.iter().flat_map(|row| row.0).map(i8::cast_unsigned);
+        let dense = self.dense.iter().flat_map(|row| row.0).flat_map(i16::to_le_bytes);
+        HEADER.iter().copied().chain(tables).chain(dense).collect()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::observe::table::Table;
     use crate::support::random::{Purpose, Random};
     use crate::{Autoplay, Rules};
 
@@ -238,7 +263,8 @@ mod tests {
         type Output = [i32; 2];
 
         fn run(self, isa: impl Isa) -> [i32; 2] {
-            let inputs = Read(self.0, &mut Reader::default().0).run(isa);
+            let (mut inputs, mut table) = (Inputs::EMPTY, Table::EMPTY);
+            inputs.read(isa, self.0, &mut table);
             Forward(ValueNetwork::learned(), &inputs).run(isa).outputs
         }
     }
@@ -268,7 +294,7 @@ mod tests {
         for end in [0, HEADER.len(), bytes.len() - 2 * WIDTH, bytes.len() - 1] {
             assert!(ValueNetwork::from_bytes(&bytes[..end]).is_none());
         }
-        let later = [b"freecell value network 3\n", &bytes[HEADER.len()..]].concat();
+        let later = [b"freecell value network 4\n", &bytes[HEADER.len()..]].concat();
         assert!(ValueNetwork::from_bytes(&later).is_none());
     }
 }

@@ -47,6 +47,18 @@ pub(crate) trait Isa: Copy {
         std::array::from_fn(|pair| product(2 * pair).wrapping_add(product(2 * pair + 1)))
     }
 
+    /// Adds each byte to its sum, wrapping.
+    #[inline(always)]
+    fn add_bytes(self, sums: [i16; 16], bytes: [i8; 16]) -> [i16; 16] {
+        std::array::from_fn(|i| sums[i].wrapping_add(bytes[i].into()))
+    }
+
+    /// The sum of each of `parts`, wrapping.
+    #[inline(always)]
+    fn totals(self, parts: [[i32; 8]; 4]) -> [i32; 4] {
+        parts.map(|part| part.into_iter().fold(0, i32::wrapping_add))
+    }
+
     /// Each byte times its factor.
     #[inline(always)]
     fn scaled(self, bytes: [u8; 8], factors: [f32; 8]) -> [f32; 8] {

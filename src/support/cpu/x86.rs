@@ -117,6 +117,26 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
+    fn add_bytes(self, sums: [i16; 16], bytes: [i8; 16]) -> [i16; 16] {
+        // SAFETY: `self` proves AVX2, and any bytes are a valid vector of their size.
+        unsafe {
+            let words = _mm256_cvtepi8_epi16(transmute::<[i8; 16], __m128i>(bytes));
+            transmute(_mm256_add_epi16(transmute::<[i16; 16], __m256i>(sums), words))
+        }
+    }
+
+    #[inline(always)]
+    fn totals(self, parts: [[i32; 8]; 4]) -> [i32; 4] {
+        // SAFETY: `self` proves AVX2, and any bytes are a valid vector of their size.
+        unsafe {
+            let [a, b, c, d] = transmute::<[[i32; 8]; 4], [__m256i; 4]>(parts);
+            let halves = _mm256_hadd_epi32(_mm256_hadd_epi32(a, b), _mm256_hadd_epi32(c, d));
+            let [low, high] = transmute::<__m256i, [__m128i; 2]>(halves);
+            transmute(_mm_add_epi32(low, high))
+        }
+    }
+
+    #[inline(always)]
     fn scaled(self, bytes: [u8; 8], factors: [f32; 8]) -> [f32; 8] {
         // SAFETY: `self` proves AVX2, and any eight floats are a valid vector.
         unsafe {
@@ -196,6 +216,16 @@ impl Isa for Avx512 {
     #[inline(always)]
     fn multiply_pairs(self, one: [i16; 16], other: [i16; 16]) -> [i32; 8] {
         Avx2(()).multiply_pairs(one, other)
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, sums: [i16; 16], bytes: [i8; 16]) -> [i16; 16] {
+        Avx2(()).add_bytes(sums, bytes)
+    }
+
+    #[inline(always)]
+    fn totals(self, parts: [[i32; 8]; 4]) -> [i32; 4] {
+        Avx2(()).totals(parts)
     }
 
     #[inline(always)]
