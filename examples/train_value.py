@@ -3,8 +3,8 @@
     python examples/train_value.py
 
 This is fitted value iteration on the network's own games. A position is worth the discounted worth
-of the chosen child; a win is worth 1, and a dead end 0. Small decks are mixed in, because there even
-an untrained network wins, and what it learns carries over to larger ones.
+of the chosen child; a win is worth 1, and a dead end 0. Small decks are mixed in, because there
+even an untrained network wins, and what it learns carries over to larger ones.
 """
 
 import argparse
