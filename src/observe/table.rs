@@ -104,8 +104,8 @@ impl Table {
             + u16::from(self.column[card] % COLUMNS as u8));
         self.places[..self.depth].fill([Place::of(Card::NONE); COLUMNS]);
         let places = self.places.as_flattened_mut();
-        // Indices are read thirteen at a time: in many virtual machines, a load waits until the
-        // addresses of all earlier stores are known.
+        // Indices are read thirteen at a time: where speculative store bypass is switched off, as
+        // in some virtual machines, a load waits for the addresses of all earlier stores.
         for (&indices, some) in
             self.index.as_chunks::<13>().0.iter().zip(Place::ALL.as_chunks::<13>().0)
         {

@@ -56,26 +56,10 @@ macro_rules! numbered {
 
 // From `ROOM` on, these are the dig's. From `PARENT` on, each is the least room on the way to that
 // card: `PREVIOUS` and `NEXT` are beside it in its suit, and `TWIN` has its rank and colour.
+#[rustfmt::skip]
 numbered!(
-    RANK,
-    WAIT,
-    COVERING,
-    STANDING,
-    ON_PARENT,
-    UNDER_WAIT,
-    PARENT_COVERING,
-    FREE,
-    ROOM,
-    LEAST,
-    AFTER,
-    FATE,
-    UNDER_FATE,
-    PARENT,
-    CHILD,
-    PREVIOUS,
-    NEXT_HOME,
-    NEXT,
-    TWIN
+    RANK, WAIT, COVERING, STANDING, ON_PARENT, UNDER_WAIT, PARENT_COVERING, FREE,
+    ROOM, LEAST, AFTER, FATE, UNDER_FATE, PARENT, CHILD, PREVIOUS, NEXT_HOME, NEXT, TWIN
 );
 #[rustfmt::skip]
 const OF_CARD: [&[Axis]; 6] = [

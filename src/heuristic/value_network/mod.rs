@@ -39,7 +39,7 @@ pub const DENSE_ROWS: usize = BIASES + 2;
 
 /// The score of a won position, which is far below any that the network gives.
 const WON: f32 = -100.0;
-/// A search meets a tenth or more of its positions again, so a scorer keeps this many scores.
+/// A search meets up to a fifth of its positions again, so a scorer keeps this many scores.
 const REMEMBERED: usize = 1024;
 
 /// A file of weights is this, which ends in the version, and then the rows in little-endian order.
