@@ -147,9 +147,6 @@ def test_a_pickle_is_a_whole_copy_that_names_nothing_private(mine):
     copy = pickle.loads(stored)
     assert (scores(copy), copy.curve) == (scores(mine), mine.curve)
     assert b"freecell._" not in stored
-    # Release 0.2.0 refuses a version above 2.
-    assert mine.__getstate__()["version"] == 3
-    assert fc.Heuristic("learned").__getstate__()["version"] == 2
 
 
 def test_it_takes_another_step_cost(mine):

@@ -45,9 +45,8 @@ def test_a_run_keeps_its_rules_in_its_folder_and_its_pickle(rules, key, tmp_path
         assert [report.replay(row) for row in range(8)] == games
         assert len(report.transitions().actions) == sum(report.table["steps"].to_pylist())
     assert main(["audit", str(tmp_path)]) == 0
-    # Release 0.2.0 refuses a version above 2.
     record = json.loads((tmp_path / "_run.json").read_text())
-    version = 2 if rules == fc.Rules(2, 5, 5) else 3
+    version = 4
     assert record["format_version"] == played.__getstate__()["version"] == version
 
 

@@ -242,7 +242,7 @@ def test_what_is_not_this_runs_is_refused_and_untouched(tmp_path):
         (lambda text: text[:50], "damaged"),
         (lambda text: "[]", "damaged"),
         (lambda text: text.replace('"count"', '"cuont"'), "damaged"),
-        (lambda text: text.replace('"format_version": 2', '"format_version": 99'), "upgrade"),
+        (lambda text: text.replace('"format_version": 4', '"format_version": 99'), "upgrade"),
     ],
 )
 def test_an_unreadable_record_is_refused(edit, cause, tmp_path):

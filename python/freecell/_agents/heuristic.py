@@ -13,7 +13,7 @@ from freecell._agents.answers import real_numbers
 from freecell._support.errors import WrongType
 from freecell._support.files import File, check_path, check_writable, write_whole
 from freecell._support.options import check_not_negative
-from freecell._support.pickling import NEWEST, VERSION, PicklableValue
+from freecell._support.pickling import PicklableValue
 
 task_threads: ContextVar[int | None] = ContextVar("task_threads", default=None)
 """Within an executor's task, its share of the cores: the task's function may call a heuristic."""
@@ -134,9 +134,6 @@ class Heuristic(PicklableValue):
         if compiled.is_compiled(self._source):
             return compiled.engine_function(self._source)(positions)
         return _checked_scores(self._source(positions), len(positions))
-
-    def _stored_version(self) -> int:
-        return NEWEST if self._is_trained else VERSION
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

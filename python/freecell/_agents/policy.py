@@ -18,7 +18,7 @@ from freecell._support.options import (
     check_flag,
     check_not_negative,
 )
-from freecell._support.pickling import NEWEST, VERSION, Attributes, PicklableValue
+from freecell._support.pickling import Attributes, PicklableValue
 from freecell._support.switches import switches
 
 
@@ -66,7 +66,6 @@ class Policy(PicklableValue):
     """
 
     __module__ = "freecell"
-    # Set only where a switch is not the default, so that other pickles stay those of version 2.
     _rules: _core.Rules | None = None
 
     def __init__(
@@ -99,9 +98,6 @@ class Policy(PicklableValue):
                 )
             if switches((chosen := _core.as_rules(rules))._arguments()):
                 self._rules = chosen
-
-    def _stored_version(self) -> int:
-        return NEWEST if self._rules else VERSION
 
     def _check_builtin(self, name: str) -> None:
         if name not in _BUILTINS:

@@ -17,10 +17,10 @@ from freecell import _core
 from freecell._evaluation import parts
 from freecell._evaluation.chunks import MOST_GAMES, missing_chunks
 from freecell._evaluation.lock import locked
-from freecell._evaluation.settings import stored_version, total_rows
+from freecell._evaluation.settings import total_rows
 from freecell._evaluation.tables import Table
 from freecell._support.files import write_whole
-from freecell._support.pickling import check_version
+from freecell._support.pickling import VERSION, check_version
 
 # Readers of Parquet folders skip names that start with an underscore or a dot.
 _RECORD = "_run.json"
@@ -48,9 +48,9 @@ def holds_run(path: Path) -> bool:
 
 
 class Folder:
-    def __init__(self, path: Path, settings: dict[str, Any], version: int | None = None) -> None:
+    def __init__(self, path: Path, settings: dict[str, Any], version: int = VERSION) -> None:
         self.path = path
-        self.settings, self.version = settings, version or stored_version(settings)
+        self.settings, self.version = settings, version
         self._run_id = _run_id(settings)
 
     @classmethod

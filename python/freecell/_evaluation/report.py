@@ -20,7 +20,6 @@ from freecell._evaluation.settings import (
     check_name,
     is_plain_range,
     of_deals,
-    stored_version,
     total_rows,
 )
 from freecell._evaluation.tables import Table, Tally
@@ -35,7 +34,7 @@ from freecell._support.options import (
     RulesLike,
     check_integer,
 )
-from freecell._support.pickling import check_version
+from freecell._support.pickling import VERSION, check_version
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -145,7 +144,7 @@ class Report:
         with pa.ipc.new_stream(rows, self.table.schema) as writer:
             writer.write_table(self.table)
         return {
-            "version": stored_version(self._settings),
+            "version": VERSION,
             "settings": self._settings,
             "boards": self._boards,
             "rows": rows.getvalue().to_pybytes(),

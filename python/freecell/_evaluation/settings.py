@@ -5,8 +5,6 @@ from typing import Any
 
 from freecell import _core
 from freecell._support.errors import WrongType
-from freecell._support.pickling import NEWEST, VERSION
-from freecell._support.switches import switches
 
 _RANGE = re.compile(r"(\d+) from \d+ by -?(\d+)")
 
@@ -25,11 +23,6 @@ def of_deals(deals: _core.Deals) -> dict[str, Any]:
         "count": len(deals),
         "fingerprint": deals.fingerprint(),
     }
-
-
-def stored_version(settings: dict[str, Any]) -> int:
-    """The format of a run's folder and pickle. Release 0.2.0 would misread any switch."""
-    return NEWEST if switches(settings["rules"]) else VERSION
 
 
 def boards_of(deals: _core.Deals) -> _core.Positions | None:

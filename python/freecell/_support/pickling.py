@@ -9,20 +9,18 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-VERSION = 2
-"""The version of the pickles and run folders that release 0.2.0 can read too."""
-NEWEST = 3
-"""The version of those that it must refuse, such as with other switches or trained weights."""
+VERSION = 4
+"""The format version of pickles and run folders."""
 
 Attributes = dict[str, Any]
 _Env = TypeVar("_Env", bound="PicklableEnv")
 
 
 def check_version(name: str, found: object) -> None:
-    if found not in range(1, NEWEST + 1):
+    if found not in range(1, VERSION + 1):
         raise ValueError(
             f"{name} has format version {found}, but this release reads versions up to "
-            f"{NEWEST}; upgrade freecell"
+            f"{VERSION}; upgrade freecell"
         )
 
 
@@ -38,9 +36,6 @@ class _Versioned:
 class PicklableValue(_Versioned):
     """Pickles its attributes, with arrays as bytes."""
 
-    def _stored_version(self) -> int:
-        return VERSION
-
     def __getstate__(self) -> dict[str, Any]:
         arrays = {
             name: (value.tobytes(), value.dtype.str, value.shape)
@@ -48,7 +43,7 @@ class PicklableValue(_Versioned):
             if isinstance(value, np.ndarray)
         }
         others = {name: value for name, value in vars(self).items() if name not in arrays}
-        return {"version": self._stored_version(), "arrays": arrays, "others": others}
+        return {"version": VERSION, "arrays": arrays, "others": others}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version(f"the stored {type(self).__name__}", state["version"])
