@@ -42,7 +42,7 @@ print("| best fixed reply wins |")
 print("|---:|---:|---:|---:|---:|---:|---:|---:|")
 replies = {}
 for level, rules in text.LEVELS.items():
-    puzzles = text.puzzles(level)
+    puzzles = text.puzzles(level, split="test")
     decisions = [len(puzzle["solution"].split()) for puzzle in puzzles]
     seeds = [puzzle["seed"] for puzzle in puzzles]
     report = fc.evaluate(fc.Policy("random"), seeds=seeds, rules=rules, repeats=REPEATS)

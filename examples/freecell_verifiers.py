@@ -3,9 +3,10 @@ r"""FreeCell puzzles as an environment for verifiers 0.4, which finds this modul
     pip install ".[verifiers]"
     PYTHONPATH=examples vf-eval freecell-verifiers --no-push --model MODEL \
         --client.base-url http://127.0.0.1:8000/v1 --client.api-key-var OPENAI_API_KEY \
-        --env.taskset.level 2
+        --env.taskset.level 2 --env.taskset.split test
 
 Without `--no-push` and `--client.base-url`, verifiers uploads the run and uses a remote model.
+To train, give the split `train`.
 Add `--env.turns 100` to play one move a turn, in place of giving the whole solution at once.
 """
 
@@ -33,7 +34,7 @@ class Puzzle(vf.Task[PuzzleData, vf.State, vf.TaskConfig]):
 class PuzzlesConfig(vf.TasksetConfig):
     level: int = 3
     count: int = 200
-    split: Literal["test", "train"] = "test"
+    split: Literal["test", "train"] | None = None
     seed: int | None = None
 
 

@@ -9,6 +9,7 @@ One fixed reply wins most of level 1, so a high reward there shows the format, a
 """
 
 import argparse
+from pathlib import Path
 
 import torch
 from datasets import Dataset
@@ -28,9 +29,13 @@ def main() -> None:
     parser.add_argument("--generations", type=int, default=8, help="replies to each puzzle")
     parser.add_argument("--max-tokens", type=int, default=1024, help="of a reply")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", default="runs/grpo", help="the folder for checkpoints")
+    parser.add_argument("--out", type=Path, help="by default runs/grpo-MODEL-levelN-seedN")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
     args = parser.parse_args()
+    levels = "+".join(map(str, args.level))
+    out = args.out or Path(f"runs/grpo-{Path(args.model).name}-level{levels}-seed{args.seed}")
+    if any(out.glob("checkpoint-*")) and not args.resume:
+        parser.error(f"{out} holds checkpoints: give --resume, or another --out")
 
     # TRL passes the other columns on to the reward, which needs `seed` and `rules`.
     rows = [
@@ -40,7 +45,7 @@ def main() -> None:
     ]
     on_gpu = torch.cuda.is_available()
     config = GRPOConfig(
-        output_dir=args.out,
+        output_dir=str(out),
         max_steps=args.steps,
         num_generations=args.generations,
         per_device_train_batch_size=args.generations,

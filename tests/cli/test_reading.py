@@ -113,7 +113,9 @@ def test_what_deal_prints_reads_back_without_a_warning(run, game, form):
 
 @pytest.mark.parametrize("level", [1, 2, 3, 5])
 def test_the_solution_of_a_puzzle_wins(run, level):
-    for puzzle in map(json.loads, run(f"puzzles --level {level} --count 12").splitlines()):
+    for puzzle in map(
+        json.loads, run(f"puzzles --split test --level {level} --count 12").splitlines()
+    ):
         Path("win.txt").write_text(puzzle["solution"])
         rules = " ".join(f"--{name} {size}" for name, size in puzzle["rules"].items())
         assert ": won after" in run(f"verify win.txt --seed {puzzle['seed']} {rules}")

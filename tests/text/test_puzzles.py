@@ -28,7 +28,7 @@ DIGESTS = {
     10: "415485fd9456e63f",
 }
 
-fixed = functools.cache(text.puzzles)
+fixed = functools.cache(functools.partial(text.puzzles, split="test"))
 
 
 def game_of(puzzle):
@@ -105,9 +105,10 @@ def test_training_puzzles_follow_their_seed():
     [
         ({"level": 11}, "level must be from 1 to 10"),
         ({"level": "1"}, "level must be an integer"),
-        ({"level": 1, "count": 201}, "from 0 to 200"),
-        ({"level": 1, "split": "dev"}, "split must be"),
-        ({"level": 1, "seed": 3}, "test puzzles are fixed"),
+        ({"level": 1, "count": 201, "split": "test"}, "from 0 to 200"),
+        ({"level": 1, "split": "dev"}, "not 'dev'"),
+        ({"level": 1}, "give split='test' to measure a model, or 'train'"),
+        ({"level": 1, "split": "test", "seed": 3}, "test puzzles are fixed"),
     ],
 )
 def test_bad_arguments_are_refused(arguments, cause):
@@ -165,10 +166,17 @@ def test_rows_of_another_task_get_no_reward():
 
 
 def test_the_command_writes_json_lines(capsys):
-    assert main(["puzzles", "--count", "2"]) == 0
+    assert main(["puzzles", "--split", "test", "--count", "2"]) == 0
     printed = list(map(json.loads, capsys.readouterr().out.splitlines()))
     assert printed == [puzzle for level in text.LEVELS for puzzle in fixed(level)[:2]]
     assert main(["puzzles", "--level", "4", "--count", "1", "--split", "train", "--seed", "5"]) == 0
     assert [json.loads(capsys.readouterr().out)] == text.puzzles(4, 1, "train", 5)
-    assert main(["puzzles", "--level", "1", "--level", "0"]) == 2
+    assert main(["puzzles", "--split", "test", "--level", "1", "--level", "0"]) == 2
     assert capsys.readouterr() == ("", "freecell: level must be from 1 to 10, not 0\n")
+
+
+def test_the_command_needs_a_split(capsys):
+    assert main(["puzzles", "--level", "1"]) == 2
+    printed = capsys.readouterr()
+    assert not printed.out
+    assert "--split" in printed.err

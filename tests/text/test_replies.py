@@ -306,7 +306,7 @@ def test_a_model_is_told_why_its_reply_gave_no_move(reply, reason):
 
 
 def test_a_score_says_why_a_solution_was_unread():
-    score = text.score(text.puzzles(1, 1)[0], "Solution: 4a frees the ace, then 3b")
+    score = text.score(text.puzzles(1, 1, "test")[0], "Solution: 4a frees the ace, then 3b")
     assert (score.reward, score.legal_moves) == (0, 0)
     assert "A remark has a move" in score.message
 

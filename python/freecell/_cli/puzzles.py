@@ -14,12 +14,12 @@ class Split(str, Enum):
 
 
 def puzzles(
+    split: Annotated[Split, typer.Option(help="The fixed test puzzles, or others to train on.")],
     level: Annotated[
         list[int] | None,
         typer.Option(metavar="N", help="A level from 1 to 10; may be repeated. By default, all."),
     ] = None,
     count: Annotated[int, typer.Option(metavar="N", help="Puzzles of each level.")] = 200,
-    split: Annotated[Split, typer.Option(help="The fixed test puzzles, or others.")] = Split.TEST,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Chooses the training puzzles.")
     ] = None,

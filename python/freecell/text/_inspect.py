@@ -1,7 +1,7 @@
 """The Inspect tasks `freecell/solve` and `freecell/play`, which it finds by an entry point.
 
 Both score 1 for a win and 0 otherwise, and keep each game's actions in its score's metadata.
-A sample that does not fit in the model's context says nothing of its play, and is left unscored.
+A sample that does not fit in the model's context is not won. The metric `overflows` counts those.
 """
 
 from typing import Any
@@ -10,7 +10,17 @@ import gymnasium
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageUser
-from inspect_ai.scorer import Score, Scorer, Target, accuracy, scorer, stderr
+from inspect_ai.scorer import (
+    Metric,
+    SampleScore,
+    Score,
+    Scorer,
+    Target,
+    accuracy,
+    metric,
+    scorer,
+    stderr,
+)
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
 from freecell import text
@@ -25,7 +35,7 @@ def solve(level: int = 3, count: int = TEST_PUZZLES) -> Task:
         Sample(
             puzzle.pop("prompt"), id=puzzle["id"], target=puzzle.pop("solution"), metadata=puzzle
         )
-        for puzzle in text.puzzles(level, count)
+        for puzzle in text.puzzles(level, count, "test")
     ]
     return Task(samples, scorer=solved())
 
@@ -44,7 +54,7 @@ def play(
     """
     check_integer("max_turns", max_turns, 1, 2**63 - 1)
     samples = []
-    for puzzle in text.puzzles(level, count):
+    for puzzle in text.puzzles(level, count, "test"):
         env = text.FreeCellTextEnv(
             rules=puzzle["rules"], list_moves=list_moves, max_illegal=max_illegal
         )
@@ -91,7 +101,17 @@ def take_turns(list_moves: bool, max_illegal: int, max_turns: int) -> Solver:
     return run
 
 
-@scorer(metrics=[accuracy(), stderr()])
+@metric(scores="unreduced")
+def overflows() -> Metric:
+    """How many games, over all epochs, ended because the model's context was full."""
+
+    def count(samples: list[SampleScore]) -> int:
+        return sum(sample.score.reason == "context_overflow" for sample in samples)
+
+    return count
+
+
+@scorer(metrics=[accuracy(), stderr(), overflows()])
 def solved() -> Scorer:
     async def run(state: TaskState, target: Target) -> Score:
         reply = state.output.completion
@@ -102,7 +122,7 @@ def solved() -> Scorer:
     return run
 
 
-@scorer(metrics=[accuracy(), stderr()])
+@scorer(metrics=[accuracy(), stderr(), overflows()])
 def won() -> Scorer:
     async def run(state: TaskState, target: Target) -> Score:
         metadata = {
@@ -121,5 +141,5 @@ def _overflowed(state: TaskState) -> bool:
 def _score(state: TaskState, won: bool, metadata: dict[str, Any], why: str | None = None) -> Score:
     if _overflowed(state) and not won:
         why = "The model's context overflowed."
-        return Score.unscored(reason="context_overflow", explanation=why, metadata=metadata)
+        return Score(value=0, reason="context_overflow", explanation=why, metadata=metadata)
     return Score(value=int(won), explanation=why, metadata=metadata)

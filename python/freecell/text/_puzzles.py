@@ -65,7 +65,7 @@ _RENAMINGS = [bytes(each.cards.tolist()).ljust(256) for each in suit_symmetries(
 def puzzles(
     level: SupportsIndex,
     count: SupportsIndex = TEST_PUZZLES,
-    split: Literal["test", "train"] = "test",
+    split: Literal["test", "train"] | None = None,
     seed: SupportsIndex | None = None,
 ) -> list[dict[str, Any]]:
     """The first `count` puzzles of a level, each a dict of JSON values.
@@ -76,14 +76,14 @@ def puzzles(
     Args:
         level: From 1, with 12 cards, to 10, the whole deck with two cells.
         count: At most 200 test puzzles, or 100,000 for training.
-        split: `"test"` puzzles never change. No `"train"` puzzle is one of them.
+        split: Required. `"test"` puzzles never change, and no `"train"` puzzle is one of them.
         seed: Chooses the training puzzles; by default 0.
     """
     return list(generate(level, count, split, seed))
 
 
 def generate(
-    level: SupportsIndex, count: SupportsIndex, split: str, seed: SupportsIndex | None
+    level: SupportsIndex, count: SupportsIndex, split: str | None, seed: SupportsIndex | None
 ) -> Iterator[dict[str, Any]]:
     """`puzzles`, one at a time."""
     level = check_integer("level", level, 1, len(_LEVELS))
@@ -97,7 +97,7 @@ def generate(
         seeds = (rng.randrange(*_TRAINING_SEEDS) for _ in itertools.count())
         most = _MOST_TRAINING_PUZZLES
     else:
-        raise ValueError(f"split must be 'test' or 'train', not {split!r}")
+        raise ValueError(f"give split='test' to measure a model, or 'train', and not {split!r}")
     count = check_integer(f"count of {split} puzzles", count, 0, most)
     return itertools.islice(_among(seeds, level, for_test=split == "test"), count)
 

@@ -26,7 +26,7 @@ class Chat(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         prompts = [each["content"] for each in request["messages"] if each["role"] == "user"]
-        (first,) = text.puzzles(2, 1)
+        (first,) = text.puzzles(2, 1, "test")
         silent = fc.Game(seed=first["seed"], rules=first["rules"], autoplay="safe")
         reply = "Hm." if game_shown(prompts[0]) == silent else perfect(prompts)
         message = {"role": "assistant", "content": reply}

@@ -26,8 +26,13 @@ def run(task, player, options, fits=lambda messages: True, **limits):
     return log
 
 
+def metric(log, name):
+    (value,) = (each.metrics[name].value for each in log.results.scores if name in each.metrics)
+    return value
+
+
 def accuracy(log):
-    return log.results.scores[0].metrics["accuracy"].value
+    return metric(log, "accuracy")
 
 
 def actions(log):
@@ -39,7 +44,9 @@ def test_a_perfect_model_scores_1_and_a_silent_one_0(task):
     options = {"level": 2, "count": 3}
     log = run(task, perfect, options)
     assert accuracy(log) == 1
-    assert [sample.id for sample in log.samples] == [each["id"] for each in text.puzzles(2, 3)]
+    assert [sample.id for sample in log.samples] == [
+        each["id"] for each in text.puzzles(2, 3, "test")
+    ]
     seeds = [sample.metadata["seed"] for sample in log.samples]
     assert fc.Report.from_actions(actions(log), seeds=seeds, rules=text.LEVELS[2]).win_rate == 1
     assert accuracy(run(task, lambda prompts: "", options)) == 0
@@ -85,8 +92,8 @@ def test_old_turns_are_dropped_when_the_context_is_full(most_messages):
 @pytest.mark.parametrize(
     ("task", "room", "played"), [("solve", 0, 0), ("play", 0, 0), ("play", 1, 1)]
 )
-def test_what_still_overflows_is_marked_and_is_no_loss(task, room, played):
-    first = text.puzzles(2, 1)[0]
+def test_what_still_overflows_is_marked_and_is_not_won(task, room, played):
+    first = text.puzzles(2, 1, "test")[0]
     start = text.show(fc.Game(seed=first["seed"], rules=first["rules"], autoplay="safe"), False)
 
     def fits(messages):
@@ -94,5 +101,13 @@ def test_what_still_overflows_is_marked_and_is_no_loss(task, room, played):
 
     log = run(f"freecell/{task}", perfect, {"level": 2, "count": 2}, fits)
     assert [score.reason for score in scores(log)] == ["context_overflow", None]
-    assert (accuracy(log), log.results.scores[0].unscored_samples) == (1, 1)
+    assert (accuracy(log), metric(log, "overflows")) == (0.5, 1)
     assert len(actions(log)[0]) == played
+
+
+@pytest.mark.parametrize("epochs", [1, 2])
+def test_two_wins_and_eight_overflows_are_an_accuracy_of_a_fifth(epochs):
+    short = [puzzle["prompt"] for puzzle in text.puzzles(2, 2, "test")]
+    options = {"level": 2, "count": 10}
+    log = run("freecell/solve", perfect, options, lambda it: it[0].text in short, epochs=epochs)
+    assert (accuracy(log), metric(log, "overflows")) == (0.2, 8 * epochs)
