@@ -1,7 +1,7 @@
 //! The work that `instructions.py` counts: `counted CASE ROUNDS` sets a case up, does that many
 //! rounds of it, and prints how many rows, nodes or deals those had.
 
-use freecell::env::{Batch, Config, Outputs, Reset, Settings, Task};
+use freecell::env::{Batch, Outputs, Reset, Settings, Task};
 use freecell::heuristic::{FromScratch, ValueNetwork};
 use freecell::observe::{Canvas, View};
 use freecell::search::{Algorithm, SearchOptions, Searcher};
@@ -12,8 +12,8 @@ const ENVS: usize = 256;
 
 /// A reset, and then a step with sampled actions for each round.
 fn steps(view: View, rounds: u64) -> u64 {
-    let config = Config::new(Settings { mask_repeats: true, ..Settings::default() }, view);
-    let mut batch = Batch::configured(config, ENVS, true, 0).expect("the settings are valid");
+    let settings = Settings { view, mask_repeats: true, ..Settings::default() };
+    let mut batch = Batch::new(settings, ENVS, true, 0).expect("the settings are valid");
     let (mut floats, mut bytes) = (vec![0.0; ENVS * view.size()], vec![0; ENVS * view.size()]);
     let (mut masks, mut flags) = (vec![[0; Action::COUNT]; ENVS], [[0; ENVS]; 5]);
     let (mut rewards, mut origins, mut actions) = ([0.0; ENVS], [0; ENVS], [0; ENVS]);

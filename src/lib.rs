@@ -18,7 +18,6 @@ pub mod notation;
 pub mod observe;
 #[cfg(feature = "python")]
 mod python;
-mod released;
 pub mod search;
 pub mod solver;
 #[doc(hidden)]
@@ -31,7 +30,5 @@ pub use game::{
     Identity, IllegalAction, Integers, InvalidBoard, Move, Origin, Position, Record, Refusal,
     Rules, Setup, Slot, Status, Suit, Supermoves, Target,
 };
-#[doc(hidden)]
-pub use released::{sweep, workers};
 pub use support::cpu::{UnknownCpu, cpu};
 pub use support::limits::{Limits, OutOfRange};

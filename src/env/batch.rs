@@ -1,14 +1,12 @@
 //! Many environments, stepped in one call.
 
 use super::rows::{Rows, Task};
-use super::{
-    Config, Episode, InvalidPool, InvalidSettings, OnIllegal, Outputs, Settings, StepError,
-};
-use crate::observe::{Canvas, View};
+use super::{Episode, InvalidSettings, OnIllegal, Outputs, Settings, StepError};
+use crate::observe::View;
 use crate::support::cpu;
 use crate::support::random::split_mix;
 use crate::support::step_pool::StepPool;
-use crate::{Action, Deals, Limits, Origin, OutOfRange, Position};
+use crate::{Action, Limits, Origin, OutOfRange, Position};
 
 /// Each thread's rows are cut into this many shares, so that a late thread can be relieved.
 const SHARES_PER_THREAD: usize = 8;
@@ -41,7 +39,7 @@ pub struct Reset {
 /// Environments with the same settings. Results never depend on the number of threads.
 #[derive(Clone, Debug)]
 pub struct Batch {
-    pub(crate) config: Config,
+    pub(crate) settings: Settings,
     pub(crate) episodes: Vec<Episode>,
     /// Whether a step resets the rows that have ended, in place of refusing them.
     pub(crate) autoreset: bool,
@@ -54,25 +52,24 @@ impl Batch {
 
     /// Environments that await their first reset, on one thread. `entropy` seeds the rows which
     /// that reset does not. With `autoreset`, the step after an episode's end resets its row.
-    pub fn configured(
-        config: Config,
+    pub fn new(
+        settings: Settings,
         size: usize,
         autoreset: bool,
         entropy: u64,
     ) -> Result<Self, BatchError> {
         Self::SIZE.check(size as u64)?;
-        config.check()?;
+        settings.check()?;
         let mut episodes = Vec::new();
         episodes.try_reserve_exact(size).map_err(|_| BatchError::Memory(size))?;
-        episodes.extend(
-            (0..size as u64).map(|row| Episode::new(&config.settings, split_mix(entropy, row))),
-        );
-        Ok(Self { config, episodes, autoreset, workers: StepPool::default() })
+        episodes
+            .extend((0..size as u64).map(|row| Episode::new(&settings, split_mix(entropy, row))));
+        Ok(Self { settings, episodes, autoreset, workers: StepPool::default() })
     }
 
     /// Allows up to `threads` threads. A batch uses only as many as it can keep busy.
     pub fn set_threads(&mut self, threads: usize) {
-        let rows_worth_a_thread = match self.config.view {
+        let rows_worth_a_thread = match self.settings.view {
             View::Features | View::Reach => 32,
             View::Counts => 64,
             View::Grid => 128,
@@ -83,21 +80,7 @@ impl Batch {
 
     /// The settings of every row.
     pub fn settings(&self) -> &Settings {
-        &self.config.settings
-    }
-
-    /// The settings, with the later options.
-    pub fn config(&self) -> &Config {
-        &self.config
-    }
-
-    /// See [`Config::set_pool`].
-    pub fn set_pool(
-        &mut self,
-        pool: Option<Deals>,
-        weights: Option<Vec<f64>>,
-    ) -> Result<(), InvalidPool> {
-        self.config.set_pool(pool, weights)
+        &self.settings
     }
 
     /// Restarts each row's streams, as [`Episode::seed`] does, for as long as there are seeds.
@@ -111,22 +94,18 @@ impl Batch {
     }
 
     /// Does `task` and writes what the rows then show, or refuses the whole batch.
-    pub fn run<'a>(
-        &mut self,
-        task: Task,
-        mut outputs: Outputs<'a, Canvas<'a>>,
-    ) -> Result<(), BatchError> {
+    pub fn run(&mut self, task: Task, mut outputs: Outputs) -> Result<(), BatchError> {
         let size = self.episodes.len();
         match task {
-            _ if !outputs.fit(size, self.config.view) => return Err(BatchError::Shape(size)),
+            _ if !outputs.fit(size, self.settings.view) => return Err(BatchError::Shape(size)),
             Task::Reset(requests) if requests.len() == size => self.check_requests(requests)?,
             Task::Step(actions) if actions.len() == size => self.check_actions(actions)?,
             Task::RestartEnded => {}
             _ => return Err(BatchError::Shape(size)),
         }
-        let (rows, config) = (self.rows_per_share(), &self.config);
+        let (rows, settings) = (self.rows_per_share(), &self.settings);
         let shares = self.episodes.chunks_mut(rows).enumerate().map(|(index, episodes)| Rows {
-            config,
+            settings,
             task,
             first_row: index * rows,
             outputs: outputs.take_front(episodes.len()),
@@ -159,7 +138,7 @@ impl Batch {
     fn check_requests(&self, requests: &[Option<Reset>]) -> Result<(), BatchError> {
         for (row, (request, episode)) in requests.iter().zip(&self.episodes).enumerate() {
             match request {
-                Some(Reset { start: Some(start), .. }) => self.config.check_start(&start.0)?,
+                Some(Reset { start: Some(start), .. }) => self.settings.check_start(&start.0)?,
                 None if !episode.has_started() => {
                     return Err(BatchError::Row { row, source: StepError::NotStarted });
                 }
@@ -171,7 +150,7 @@ impl Batch {
 
     fn check_actions(&self, actions: &[i64]) -> Result<(), BatchError> {
         // The first reset starts every row. After it, the usual settings need no look at the rows.
-        let tolerant = self.autoreset && self.config.settings.on_illegal != OnIllegal::Raise;
+        let tolerant = self.autoreset && self.settings.on_illegal != OnIllegal::Raise;
         let in_range = || {
             cpu::accelerated(
                 #[inline(always)]
@@ -188,7 +167,7 @@ impl Batch {
         for (row, (episode, &index)) in self.episodes.iter().zip(actions).enumerate() {
             if !(self.autoreset && episode.has_ended()) {
                 episode
-                    .check(&self.config.settings, index)
+                    .check(&self.settings, index)
                     .map_err(|source| BatchError::Row { row, source })?;
             }
         }

@@ -1,7 +1,7 @@
 //! One environment: its position, its step count and its random streams.
 
 use super::history::History;
-use super::{Config, OnIllegal, PoolWeights, Reward, Settings};
+use super::{OnIllegal, Reward, Settings};
 use crate::support::random::{Purpose, Random};
 use crate::{
     Action, ActionSet, Card, CardSet, Game, Origin, OutOfRange, Position, Refusal, Target,
@@ -109,34 +109,12 @@ impl Episode {
         seed: Option<u64>,
         start: Option<&(Position, Origin)>,
     ) {
-        self.begin(settings, None, seed, start);
-    }
-
-    /// [`Self::reset`], drawing from the pool by its weights.
-    #[inline(always)]
-    pub fn reset_with(
-        &mut self,
-        config: &Config,
-        seed: Option<u64>,
-        start: Option<&(Position, Origin)>,
-    ) {
-        self.begin(&config.settings, config.weights.as_ref(), seed, start);
-    }
-
-    #[inline(always)]
-    fn begin(
-        &mut self,
-        settings: &Settings,
-        weights: Option<&PoolWeights>,
-        seed: Option<u64>,
-        start: Option<&(Position, Origin)>,
-    ) {
         if let Some(seed) = seed {
             self.seed(seed);
         }
         (self.position, self.origin) = match (start, &settings.pool) {
             (Some(start), _) => *start,
-            (None, Some(pool)) => match weights {
+            (None, Some(pool)) => match &settings.weights {
                 Some(weights) => pool.get(settings.rules, weights.draw(&mut self.deals)),
                 None => pool.draw(settings.rules, &mut self.deals),
             },

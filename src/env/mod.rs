@@ -26,15 +26,11 @@ mod settings;
 
 pub use batch::{Batch, BatchError, Reset};
 pub use episode::{Episode, Outcome, StepError, stream_seed};
-#[doc(hidden)]
 pub use illegal_runs::IllegalRuns;
 pub use outputs::Outputs;
-pub use playout::{Attempt, Draws, Playout, PlayoutError};
+pub use playout::{Draws, GameToPlay, Playout, PlayoutError};
 pub use policy_beam::PolicyBeam;
-pub use pool::InvalidPool;
-pub(crate) use pool::PoolWeights;
+pub use pool::{InvalidPool, PoolWeights};
 pub use recorded::{judge, step_through};
 pub use rows::Task;
-pub use settings::{Config, InvalidSettings, Observation, OnIllegal, Reward, Settings};
-
-pub use crate::released::env::*;
+pub use settings::{InvalidSettings, OnIllegal, Reward, Settings};

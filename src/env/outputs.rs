@@ -2,16 +2,16 @@
 
 use fearless_simd::Simd;
 
-use super::{Episode, Observations, Outcome};
+use super::{Episode, Outcome};
 use crate::Action;
 use crate::observe::table::Scratch;
 use crate::observe::{Canvas, View, write_mask_with};
 
 /// A row for each environment. Flags are written as 0 or 1.
 #[derive(Debug)]
-pub struct Outputs<'a, Room = Observations<'a>> {
+pub struct Outputs<'a> {
     /// The observations.
-    pub observations: Room,
+    pub observations: Canvas<'a>,
     /// The action masks.
     pub masks: &'a mut [[u8; Action::COUNT]],
     /// The rewards.
@@ -34,9 +34,7 @@ fn take_front<'a, T>(values: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     values.split_off_mut(..count).expect("the lengths were checked")
 }
 
-pub(super) type Arrays<'a> = Outputs<'a, Canvas<'a>>;
-
-impl Arrays<'_> {
+impl Outputs<'_> {
     /// Whether every array has exactly `rows` rows.
     pub(super) fn fit(&self, rows: usize, view: View) -> bool {
         let flags = [&self.terminated, &self.truncated, &self.won, &self.illegal, &self.started];

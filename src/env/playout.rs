@@ -2,7 +2,7 @@
 
 use std::collections::TryReserveError;
 
-use super::{Config, Episode, InvalidSettings, OnIllegal, Settings, StepError};
+use super::{Episode, InvalidSettings, OnIllegal, Settings, StepError};
 use crate::support::random::{fraction, split_mix};
 use crate::{Action, Origin, Position, Record, Status};
 
@@ -30,27 +30,27 @@ pub struct Playout {
 
 /// One try at a deal.
 #[derive(Clone, Copy, Debug)]
-pub struct Attempt {
+pub struct GameToPlay {
     /// The position before autoplay, and what names it.
     pub start: (Position, Origin),
     /// Which try this is, from 0.
     pub repeat: u64,
 }
 
-impl Attempt {
+impl GameToPlay {
     /// The episode at its start, with the seed of all that is random in it.
     pub(super) fn begin(
         &self,
-        config: &Config,
+        settings: &Settings,
         rng_seed: u64,
     ) -> Result<(Episode, Draws), InvalidSettings> {
-        config.check_start(&self.start.0)?;
+        settings.check_start(&self.start.0)?;
         let identity = self.start.0.identity();
         let seed = identity.iter().fold(rng_seed, |seed, &byte| split_mix(seed, byte.into()));
         // The mixed value is 0 for the first try.
         let seed = seed ^ split_mix(0, self.repeat);
-        let mut episode = Episode::new(&config.settings, seed);
-        episode.reset(&config.settings, None, Some(&self.start));
+        let mut episode = Episode::new(&settings, seed);
+        episode.reset(&settings, None, Some(&self.start));
         Ok((episode, Draws(seed)))
     }
 }
@@ -71,18 +71,18 @@ impl Playout {
     /// Starts every deal. Illegal actions are refused, whatever the settings say.
     ///
     /// Random play depends on `rng_seed` and on each deal, not on the deal's place in the list.
-    pub fn configured(
-        mut config: Config,
-        attempts: impl IntoIterator<Item = Attempt>,
+    pub fn new(
+        mut settings: Settings,
+        games: impl IntoIterator<Item = GameToPlay>,
         rng_seed: u64,
     ) -> Result<Self, InvalidSettings> {
-        config.settings.on_illegal = OnIllegal::Raise;
-        let (episodes, draws): (Vec<_>, _) = attempts
+        settings.on_illegal = OnIllegal::Raise;
+        let (episodes, draws): (Vec<_>, _) = games
             .into_iter()
-            .map(|attempt| attempt.begin(&config, rng_seed))
+            .map(|game| game.begin(&settings, rng_seed))
             .collect::<Result<_, _>>()?;
         let live = (0..episodes.len()).filter(|&index| is_live(&episodes[index])).collect();
-        Ok(Self { settings: config.settings, episodes, live, draws, paths: None })
+        Ok(Self { settings, episodes, live, draws, paths: None })
     }
 
     /// This playout, keeping the actions that are played from now on.

@@ -14,7 +14,7 @@ use std::collections::TryReserveError;
 use std::convert::Infallible;
 
 use super::history::History;
-use super::{Attempt, Config, Draws, Episode, InvalidSettings, Settings};
+use super::{Draws, Episode, GameToPlay, InvalidSettings, Settings};
 use crate::heuristic::scorer::{Node, Score, Scorer, ordered};
 use crate::search::beam::Beam;
 use crate::search::expand::expand;
@@ -93,20 +93,20 @@ pub struct PolicyBeam {
 impl PolicyBeam {
     /// Starts every deal. `max_nodes` bounds the rows that one deal has over all its depths.
     pub fn new(
-        mut config: Config,
-        attempts: impl IntoIterator<Item = Attempt>,
+        mut settings: Settings,
+        games: impl IntoIterator<Item = GameToPlay>,
         rng_seed: u64,
         width: usize,
         max_nodes: u64,
     ) -> Result<Self, InvalidSettings> {
-        config.settings.max_steps = None;
-        let autoplay = config.settings.autoplay;
+        settings.max_steps = None;
+        let autoplay = settings.autoplay;
         let (mut beams, mut draws, mut episodes, mut deals) = (vec![], vec![], vec![], vec![]);
-        for attempt in attempts {
-            let (episode, own_draws) = attempt.begin(&config, rng_seed)?;
+        for game in games {
+            let (episode, own_draws) = game.begin(&settings, rng_seed)?;
             let lines = Lines { next_row: episodes.len().into(), ..Lines::default() };
             let mut beam = Beam::new(width, false);
-            beam.start(Node::root(&lines, attempt.start.0, autoplay), autoplay, max_nodes);
+            beam.start(Node::root(&lines, game.start.0, autoplay), autoplay, max_nodes);
             let status = beam.advance(&lines);
             if status.is_none() {
                 episodes.push(episode);
@@ -116,7 +116,7 @@ impl PolicyBeam {
             draws.push(own_draws);
         }
         let totals = vec![0.0; episodes.len()];
-        Ok(Self { settings: config.settings, beams, draws, episodes, deals, totals })
+        Ok(Self { settings, beams, draws, episodes, deals, totals })
     }
 
     /// The rows: the positions of each beam that goes on, in the order of the deals.

@@ -1,13 +1,12 @@
 //! Changing and weighting the pool of deals.
 
-use super::{Config, InvalidSettings};
+use super::{InvalidSettings, Settings};
 use crate::Deals;
 use crate::support::random::{Random, fraction};
 
 /// Why a pool or its weights were refused. The old pool then stays.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs)]
-#[non_exhaustive]
 pub enum InvalidPool {
     #[error(transparent)]
     Deals(#[from] InvalidSettings),
@@ -23,9 +22,9 @@ pub enum InvalidPool {
 
 /// How likely each deal of a pool is to be drawn.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct PoolWeights {
+pub struct PoolWeights {
     /// The sum of the weights up to and with each deal's.
-    pub totals: Vec<f64>,
+    pub(crate) totals: Vec<f64>,
 }
 
 impl PoolWeights {
@@ -49,15 +48,20 @@ impl PoolWeights {
         Ok(Self { totals: weights })
     }
 
+    /// Whether there is a weight for each deal of `pool`.
+    pub(crate) fn fit(&self, pool: Option<&Deals>) -> bool {
+        pool.is_some_and(|pool| pool.len() == self.totals.len() as u128)
+    }
+
     /// The index of a deal. One of weight 0 is never drawn.
-    pub fn draw(&self, random: &mut Random) -> u64 {
+    pub(super) fn draw(&self, random: &mut Random) -> u64 {
         let (&total, before_last) = self.totals.split_last().expect("a pool is not empty");
         let point = fraction(random.next()) * total;
         before_last.partition_point(|&so_far| so_far <= point) as u64
     }
 }
 
-impl Config {
+impl Settings {
     /// Makes later resets draw from `pool`, in proportion to `weights` or else uniformly.
     ///
     /// Weights alone apply to the present pool. With neither, there is no pool any more.
@@ -66,11 +70,11 @@ impl Config {
         pool: Option<Deals>,
         weights: Option<Vec<f64>>,
     ) -> Result<(), InvalidPool> {
-        pool.iter().try_for_each(|pool| self.settings.check_pool(self.view, pool))?;
-        let weighed = pool.as_ref().or(self.settings.pool.as_ref());
+        pool.iter().try_for_each(|pool| self.check_pool(pool))?;
+        let weighed = pool.as_ref().or(self.pool.as_ref());
         self.weights = weights.map(|weights| PoolWeights::new(weights, weighed)).transpose()?;
         if pool.is_some() || self.weights.is_none() {
-            self.settings.pool = pool;
+            self.pool = pool;
         }
         Ok(())
     }

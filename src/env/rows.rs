@@ -3,14 +3,12 @@
 use fearless_simd::Simd;
 
 use super::lanes::{LANES, Lanes};
-use super::outputs::Arrays;
-use super::{Config, Episode, Reset};
+use super::{Episode, Outputs, Reset, Settings};
 use crate::observe::table::Scratch;
 use crate::support::cpu;
 
 /// What a batch is to do, with an entry for each row.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Task<'a> {
     /// Reset the rows that have a request, and show all rows.
     Reset(&'a [Option<Reset>]),
@@ -22,17 +20,17 @@ pub enum Task<'a> {
 }
 
 pub(super) struct Rows<'a, 'b> {
-    pub config: &'a Config,
+    pub settings: &'a Settings,
     pub task: Task<'a>,
     pub first_row: usize,
     pub episodes: &'a mut [Episode],
-    pub outputs: Arrays<'b>,
+    pub outputs: Outputs<'b>,
 }
 
 impl Rows<'_, '_> {
     #[inline(always)]
     pub fn run(self, simd: impl Simd) {
-        let Self { config, task, first_row, episodes, mut outputs } = self;
+        let Self { settings, task, first_row, episodes, mut outputs } = self;
         let (mut lanes, mut scratch) = (Lanes::default(), Scratch::NEW);
         // Each stage is a short loop over a block of rows. A whole step is one long chain of
         // dependent instructions; in stages, the processor overlaps several rows.
@@ -40,13 +38,15 @@ impl Rows<'_, '_> {
             let mut outputs = outputs.take_front(episodes.len());
             match task {
                 Task::Step(actions) => {
-                    step(config, episodes, &actions[start..], &mut lanes, &mut outputs)
+                    step(settings, episodes, &actions[start..], &mut lanes, &mut outputs)
                 }
-                Task::Reset(requests) => reset(config, episodes, &requests[start..], &mut outputs),
+                Task::Reset(requests) => {
+                    reset(settings, episodes, &requests[start..], &mut outputs)
+                }
                 Task::RestartEnded => {
                     for (row, episode) in episodes.iter_mut().enumerate() {
                         if outputs.terminated[row] | outputs.truncated[row] != 0 {
-                            episode.reset_with(config, None, None);
+                            episode.reset(settings, None, None);
                             outputs.record_start(row, episode);
                             outputs.show(simd, row, std::slice::from_ref(episode), &mut scratch);
                         }
@@ -61,13 +61,13 @@ impl Rows<'_, '_> {
 
 #[inline(always)]
 fn step(
-    config: &Config,
+    settings: &Settings,
     episodes: &mut [Episode],
     actions: &[i64],
     lanes: &mut Lanes,
-    outputs: &mut Arrays,
+    outputs: &mut Outputs,
 ) {
-    let (settings, mut played) = (&config.settings, [None; LANES]);
+    let mut played = [None; LANES];
     if settings.mask_repeats {
         // The histories of a large batch are not in the cache, so they are asked for early.
         episodes.iter().for_each(Episode::prefetch_history);
@@ -93,7 +93,7 @@ fn step(
     outputs.clear_events();
     for (row, (episode, played)) in episodes.iter_mut().zip(played).enumerate() {
         if episode.has_ended() {
-            episode.reset_with(config, None, None);
+            episode.reset(settings, None, None);
             outputs.record_start(row, episode);
             outputs.rewards[row] = 0.0;
         } else {
@@ -104,16 +104,16 @@ fn step(
 
 #[inline(always)]
 fn reset(
-    config: &Config,
+    settings: &Settings,
     episodes: &mut [Episode],
     requests: &[Option<Reset>],
-    outputs: &mut Arrays,
+    outputs: &mut Outputs,
 ) {
     outputs.clear_events();
     outputs.rewards.fill(0.0);
     for (row, (episode, request)) in episodes.iter_mut().zip(requests).enumerate() {
         if let Some(Reset { seed, start }) = request {
-            episode.reset_with(config, *seed, start.as_deref());
+            episode.reset(settings, *seed, start.as_deref());
             outputs.record_start(row, episode);
         }
     }

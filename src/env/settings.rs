@@ -6,31 +6,6 @@ use super::PoolWeights;
 use crate::observe::{TooTall, View};
 use crate::{Autoplay, Deals, Position, Rules};
 
-/// The kinds of [`View`] that [`Settings`] can name. [`Config`] takes any.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum Observation {
-    Features,
-    Cards,
-    Grid,
-}
-
-impl Observation {
-    fn of(view: View) -> Option<Self> {
-        [Self::Features, Self::Cards, Self::Grid].into_iter().find(|known| known.view() == view)
-    }
-
-    pub(crate) const fn view(self) -> View {
-        [View::Features, View::Cards, View::Grid][self as usize]
-    }
-}
-
-impl From<Observation> for View {
-    fn from(observation: Observation) -> Self {
-        observation.view()
-    }
-}
-
 /// What a step pays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reward {
@@ -51,13 +26,13 @@ pub enum OnIllegal {
     Terminate,
 }
 
-/// The options that all episodes of an environment share. [`Config`] has the later ones.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The options that all episodes of an environment share.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// The rules of the game.
     pub rules: Rules,
     /// How positions are shown.
-    pub observation: Observation,
+    pub view: View,
     /// What goes home after the deal and after each step.
     pub autoplay: Autoplay,
     /// What a step pays.
@@ -74,13 +49,15 @@ pub struct Settings {
     pub max_steps: Option<u64>,
     /// The deals to draw from, in place of each episode's own stream of seeds.
     pub pool: Option<Deals>,
+    /// How likely each deal of the pool is, if not all alike: see [`Self::set_pool`].
+    pub weights: Option<PoolWeights>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
             rules: Rules::STANDARD,
-            observation: Observation::Features,
+            view: View::Features,
             autoplay: Autoplay::Safe,
             reward: Reward::Progress,
             step_penalty: 0.0,
@@ -89,6 +66,7 @@ impl Default for Settings {
             mask_repeats: false,
             max_steps: Some(300),
             pool: None,
+            weights: None,
         }
     }
 }
@@ -102,49 +80,17 @@ pub enum InvalidSettings {
     /// The pool is empty, or has a number that names no deal, which [`Deals::check`] finds.
     #[error("the pool of deals is empty, or has a number that names no deal")]
     EmptyPool,
+    #[error("the weights are those of another pool")]
+    OtherWeights,
     #[error("the board has other rules than the environment")]
     OtherRules,
     #[error(transparent)]
     TooTall(#[from] TooTall),
 }
 
-/// [`Settings`], and the options that they have no room for.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Config {
-    /// The options of each episode.
-    pub settings: Settings,
-    /// How positions are shown, in place of [`Settings::observation`].
-    pub view: View,
-    pub(crate) weights: Option<PoolWeights>,
-}
-
-impl From<Settings> for Config {
-    fn from(settings: Settings) -> Self {
-        Self { view: settings.observation.into(), settings, weights: None }
-    }
-}
-
-impl Config {
-    /// `settings` with positions shown in `view`.
-    pub fn new(mut settings: Settings, view: View) -> Self {
-        settings.observation = Observation::of(view).unwrap_or(settings.observation);
-        Self { settings, view, weights: None }
-    }
-
+impl Settings {
     /// Checks the penalties and the pool.
     pub fn check(&self) -> Result<(), InvalidSettings> {
-        self.settings.check_for(self.view)
-    }
-
-    /// Checks that an episode can start from `position`.
-    pub fn check_start(&self, position: &Position) -> Result<(), InvalidSettings> {
-        self.settings.check_start_for(self.view, position)
-    }
-}
-
-impl Settings {
-    pub(crate) fn check_for(&self, view: View) -> Result<(), InvalidSettings> {
         for (name, penalty) in
             [("step_penalty", self.step_penalty), ("loss_penalty", self.loss_penalty)]
         {
@@ -152,28 +98,26 @@ impl Settings {
                 return Err(InvalidSettings::NotFinite(name, penalty));
             }
         }
-        self.pool.iter().try_for_each(|pool| self.check_pool(view, pool))
+        if self.weights.as_ref().is_some_and(|weights| !weights.fit(self.pool.as_ref())) {
+            return Err(InvalidSettings::OtherWeights);
+        }
+        self.pool.iter().try_for_each(|pool| self.check_pool(pool))
     }
 
-    pub(super) fn check_pool(&self, view: View, pool: &Deals) -> Result<(), InvalidSettings> {
+    pub(super) fn check_pool(&self, pool: &Deals) -> Result<(), InvalidSettings> {
         match pool {
             _ if pool.is_empty() || pool.check().is_err() => Err(InvalidSettings::EmptyPool),
-            Deals::Boards(boards) => {
-                boards.iter().try_for_each(|board| self.check_start_for(view, board))
-            }
+            Deals::Boards(boards) => boards.iter().try_for_each(|board| self.check_start(board)),
             _ => Ok(()),
         }
     }
 
-    pub(crate) fn check_start_for(
-        &self,
-        view: View,
-        start: &Position,
-    ) -> Result<(), InvalidSettings> {
+    /// Checks that an episode can start from this position.
+    pub fn check_start(&self, start: &Position) -> Result<(), InvalidSettings> {
         if start.rules() != self.rules {
             return Err(InvalidSettings::OtherRules);
         }
-        Ok(view.check(start)?)
+        Ok(self.view.check(start)?)
     }
 }
 

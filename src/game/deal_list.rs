@@ -6,14 +6,14 @@ use crate::{Deals, Origin, Position, Rules};
 
 /// Checked deals with their rules, no more than fit a `usize`. A slice keeps each deal's name.
 #[derive(Clone, Debug)]
-pub struct DealList {
+pub struct DealsWithRules {
     pub rules: Rules,
     pub deals: Deals,
     /// The index that the first board had before slicing.
     pub first_board: u64,
 }
 
-impl DealList {
+impl DealsWithRules {
     pub fn len(&self) -> usize {
         self.deals.len() as usize
     }

@@ -12,7 +12,7 @@ mod rules;
 mod undoable;
 
 pub use card::{Card, CardSet, Suit};
-pub use deal_list::DealList;
+pub use deal_list::DealsWithRules;
 pub use deals::{Deals, Integers};
 pub use moves::{Action, ActionSet, Move, Refusal, Slot, Target};
 pub use origin::{DealNumber, Origin};

@@ -18,8 +18,6 @@ use crate::{Action, Autoplay, IllegalAction, Move, Origin, Position, Refusal};
 /// assert_eq!(game.moves(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-///
-/// The `serde` shape has no place for an autoplay, so serialising a game that has one is an error.
 #[derive(Clone, Debug)]
 pub struct Game {
     position: Position,

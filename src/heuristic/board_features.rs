@@ -10,7 +10,6 @@ macro_rules! features {
     ($($(#[$doc:meta])* $variant:ident $name:literal,)+) => {
         /// A whole number that describes a board.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
         pub enum Feature {
             $($(#[$doc])* $variant,)+
         }

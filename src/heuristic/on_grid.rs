@@ -64,7 +64,7 @@ impl<Function: FnMut(&mut Grid) -> f32> Scorer for OnGrid<Function> {
 mod tests {
     use super::*;
     use crate::heuristic::FromScratch;
-    use crate::search::{Method, SearchOptions, Searcher};
+    use crate::search::{Algorithm, SearchOptions, Searcher};
 
     #[test]
     fn a_patched_grid_is_the_grid_of_the_child() {
@@ -73,7 +73,7 @@ mod tests {
             (mixed >> 10) as f32
         };
         for autoplay in [Autoplay::Off, Autoplay::Safe, Autoplay::All] {
-            let method = Method::BestFirst;
+            let method = Algorithm::BestFirst;
             let options =
                 SearchOptions { method, autoplay, max_nodes: 150, solver_shortcuts: false };
             let mut patched = Searcher::new(OnGrid::new(|grid| hash(grid), 9.0), options);

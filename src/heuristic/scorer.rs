@@ -32,8 +32,7 @@ impl<Memo> Node<Memo> {
     /// Plays a legal action and then `autoplay`, and leaves the memo as it is.
     #[inline(always)]
     pub fn step(&mut self, action: Action, autoplay: Autoplay) {
-        self.position.apply(action);
-        self.moves += 1 + self.position.collect(autoplay);
+        self.moves += 1 + self.position.step(action, autoplay);
         self.steps += 1;
     }
 

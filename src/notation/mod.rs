@@ -20,8 +20,6 @@ pub use solution::{
     Dialect, IllegalMove, SolutionError, read_solution, read_solution_and_dialect, write_solution,
 };
 
-pub use crate::released::notation::*;
-
 /// Text that could not be read, and where. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}, column {column}: {message}")]

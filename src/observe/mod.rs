@@ -30,7 +30,6 @@ use crate::{Card, Position};
 
 /// A way to show a position as a two-dimensional array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum View {
     /// For each card, the floats named in [`CARD_FEATURES`].
     Features,

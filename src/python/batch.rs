@@ -59,7 +59,7 @@ impl PyBatch {
         Arrays(observations, mut masks, mut rewards, mut flags, mut origins): Arrays,
         task: Task,
     ) -> PyResult<()> {
-        let (py, size, view) = (observations.py(), self.size(), self.batch.config().view);
+        let (py, size, view) = (observations.py(), self.size(), self.batch.settings().view);
         let (mut floats, mut bytes): (PyReadwriteArrayDyn<f32>, PyReadwriteArrayDyn<u8>);
         let observations = if view == View::Features {
             floats = observations.extract()?;
@@ -108,7 +108,7 @@ impl PyBatch {
         let size = integer(Batch::SIZE, num_envs)? as usize;
         let threads =
             arguments::optional_integer(THREADS, threads)?.map(|threads| threads as usize);
-        let batch = Batch::configured(settings.config()?, size, autoreset, arguments::entropy()?)?;
+        let batch = Batch::new(settings.copy()?, size, autoreset, arguments::entropy()?)?;
         Ok(Self::with_threads(batch, threads))
     }
 
@@ -127,8 +127,8 @@ impl PyBatch {
         deal: Argument,
         board: Argument,
     ) -> PyResult<()> {
-        let config = self.batch.config();
-        let rules = config.settings.rules;
+        let settings = self.batch.settings();
+        let rules = settings.rules;
         let positions = board.and_then(|board| board.cast::<PyPositions>().ok());
         let request = |row: usize| {
             let start = match positions.and_then(|positions| positions.get().as_slice().get(row)) {
@@ -142,7 +142,7 @@ impl PyBatch {
                 }
             };
             if let Some((position, _)) = &start {
-                config.check_start(position)?;
+                settings.check_start(position)?;
             }
             let seed = arguments::optional_integer(SEED, entry(streams, row)?.as_ref())?;
             Ok(Reset { seed, start: start.map(Box::new) })
@@ -158,7 +158,7 @@ impl PyBatch {
             requests
                 .push(request.map_err(|error| at_item(chosen.py(), error, &format!("row {row}")))?);
         }
-        if config.settings.mask_repeats && !self.batch.episodes()[0].has_started() {
+        if settings.mask_repeats && !self.batch.episodes()[0].has_started() {
             memory::ensure(self.size(), size_of::<History>()).map_err(no_room)?;
         }
         self.run(arrays, Task::Reset(&requests))
@@ -176,13 +176,13 @@ impl PyBatch {
         boards: Argument,
         weights: Argument,
     ) -> PyResult<()> {
-        settings::set_pool(&mut self.batch.config, [seeds, deals, boards, weights])
+        settings::set_pool(&mut self.batch.settings, [seeds, deals, boards, weights])
     }
 
     /// The key of `info` that names a deal which a row drew itself.
     #[getter]
     fn origin_key(&self) -> &'static str {
-        settings::pool_key(self.batch.config())
+        settings::pool_key(self.batch.settings())
     }
 
     fn positions(&self) -> PyResult<PyPositions> {

@@ -13,17 +13,17 @@ use super::errors::IllegalMove;
 use super::game;
 use super::pickling::{self, Reduced};
 use super::rules::{self, PyRules};
-use crate::game::DealList;
+use crate::game::DealsWithRules;
 use crate::stored;
 use crate::{Deals, Game, Integers};
 
 #[pyclass(name = "Deals", module = "freecell._core", frozen)]
-pub struct PyDeals(DealList);
+pub struct PyDeals(DealsWithRules);
 
 impl std::ops::Deref for PyDeals {
-    type Target = DealList;
+    type Target = DealsWithRules;
 
-    fn deref(&self) -> &DealList {
+    fn deref(&self) -> &DealsWithRules {
         &self.0
     }
 }
@@ -55,7 +55,7 @@ impl PyDeals {
                 deals.len()
             )));
         }
-        Ok(Self(DealList { rules, deals, first_board: 0 }))
+        Ok(Self(DealsWithRules { rules, deals, first_board: 0 }))
     }
 
     fn __len__(&self) -> usize {

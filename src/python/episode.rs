@@ -13,14 +13,14 @@ use super::classes::PyGame;
 use super::deals;
 use super::pickling::{self, Reduced};
 use super::settings::{self, PySettings, origin_key};
-use crate::env::{Config, Episode, IllegalRuns, StepError};
+use crate::env::{Episode, IllegalRuns, Settings, StepError};
 use crate::solver::Plan;
 use crate::stored;
 use crate::{Action, Origin};
 
 #[pyclass(name = "Episode", module = "freecell._core")]
 pub struct PyEpisode {
-    config: Config,
+    settings: Settings,
     /// Boxed because Python aligns its objects to 16 bytes only.
     episode: Box<Episode>,
     /// What `hint` has found in this episode.
@@ -34,9 +34,9 @@ pub fn started(episode: &Episode) -> PyResult<&Episode> {
 }
 
 impl PyEpisode {
-    fn of((config, episode): (Config, Episode)) -> Self {
+    fn of((settings, episode): (Settings, Episode)) -> Self {
         let (plan, illegal_runs) = Default::default();
-        Self { config, episode: Box::new(episode), plan, illegal_runs }
+        Self { settings, episode: Box::new(episode), plan, illegal_runs }
     }
 
     fn show<'py>(
@@ -52,7 +52,7 @@ impl PyEpisode {
         )?;
         info.set_item(intern!(py, "is_success"), position.is_won())?;
         info.set_item(intern!(py, "illegal"), illegal)?;
-        Ok((arrays::observe(py, self.config.view, &[], std::iter::once(position))?, info))
+        Ok((arrays::observe(py, self.settings.view, &[], std::iter::once(position))?, info))
     }
 }
 
@@ -62,7 +62,7 @@ type Step<'py> = (Bound<'py, PyAny>, f64, bool, bool, Bound<'py, PyDict>);
 impl PyEpisode {
     #[new]
     fn new(settings: &PySettings) -> PyResult<Self> {
-        Ok(Self::of((settings.config()?, Episode::new(&settings.0.settings, 0))))
+        Ok(Self::of((settings.copy()?, Episode::new(&settings.0, 0))))
     }
 
     /// Whether there has been a reset.
@@ -73,7 +73,7 @@ impl PyEpisode {
 
     #[getter]
     fn autoplay(&self) -> &'static str {
-        name_of(self.config.settings.autoplay, &AUTOPLAYS)
+        name_of(self.settings.autoplay, &AUTOPLAYS)
     }
 
     /// Restart the stream of deals.
@@ -88,7 +88,7 @@ impl PyEpisode {
         boards: Argument,
         weights: Argument,
     ) -> PyResult<()> {
-        settings::set_pool(&mut self.config, [seeds, deals, boards, weights])
+        settings::set_pool(&mut self.settings, [seeds, deals, boards, weights])
     }
 
     /// Start an episode. `stream` seeds the environment; the others name an exact deal.
@@ -102,11 +102,11 @@ impl PyEpisode {
         board: Argument,
     ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyDict>)> {
         let stream = optional_integer(SEED, stream)?;
-        let start = deals::one(self.config.settings.rules, seed, deal, board)?;
+        let start = deals::one(self.settings.rules, seed, deal, board)?;
         if let Some((position, _)) = &start {
-            self.config.check_start(position)?;
+            self.settings.check_start(position)?;
         }
-        self.episode.reset_with(&self.config, stream, start.as_ref());
+        self.episode.reset(&self.settings, stream, start.as_ref());
         self.plan = Arc::default();
         let (observation, info) = self.show(py, false)?;
         match self.episode.origin() {
@@ -129,8 +129,8 @@ impl PyEpisode {
             }
         })?;
         let index = i64::try_from(index).map_err(|_| Action::INDICES.refuse(index))?;
-        let outcome = self.episode.step(&self.config.settings, index)?;
-        if self.illegal_runs.note(&self.config.settings, &[outcome.illegal.into()]) {
+        let outcome = self.episode.step(&self.settings, index)?;
+        if self.illegal_runs.note(&self.settings, &[outcome.illegal.into()]) {
             settings::warn_of_illegal_run(py)?;
         }
         let (observation, info) = self.show(py, outcome.illegal)?;
@@ -150,7 +150,7 @@ impl PyEpisode {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {
-        pickling::reduce::<Self>(py, &stored::write_env(&self.config, &self.episode))
+        pickling::reduce::<Self>(py, &stored::write_env(&self.settings, &self.episode))
     }
 
     #[staticmethod]

@@ -186,7 +186,7 @@ type Found = (Vec<Record>, Vec<Vec<Action>>);
 
 struct Run<'a> {
     games: &'a Games,
-    options: SearchOptions<Algorithm>,
+    options: SearchOptions,
     threads: usize,
     record: bool,
 }
@@ -225,7 +225,7 @@ impl Run<'_> {
             py.detach(|| searches.gather(&mut positions, &mut features));
             let count = positions.len();
             if count == 0 {
-                return Ok(searches.into_records_and_paths());
+                return Ok(searches.into_records());
             }
             let batch = Bound::new(py, PyPositions::scored(positions, features, autoplay))?;
             let scores: PyReadonlyArray1<f32> = scorer.call1((&batch,))?.extract()?;

@@ -7,7 +7,7 @@ use pyo3::types::{PyDict, PyRange, PyType};
 
 use super::arrays;
 use super::deal_list::PyDeals;
-use crate::env::Attempt;
+use crate::env::GameToPlay;
 use crate::{Action, Record};
 
 /// Each deal `repeats` times in a row: `count` of those games, after the first `skip`.
@@ -27,12 +27,12 @@ impl Games {
         ((self.skip + row) / self.repeats, (self.skip + row) % self.repeats)
     }
 
-    pub fn get(&self, row: usize) -> Attempt {
+    pub fn get(&self, row: usize) -> GameToPlay {
         let (deal, repeat) = self.locate(row);
-        Attempt { start: self.deals.get().get(deal), repeat: repeat as u64 }
+        GameToPlay { start: self.deals.get().get(deal), repeat: repeat as u64 }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Attempt> {
+    pub fn iter(&self) -> impl Iterator<Item = GameToPlay> {
         (0..self.count).map(|row| self.get(row))
     }
 }

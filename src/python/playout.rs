@@ -12,7 +12,7 @@ use super::arrays;
 use super::classes::PyPositions;
 use super::games::{self, Games};
 use crate::env::history::History;
-use crate::env::{Config, Episode, Playout, PolicyBeam, Settings};
+use crate::env::{Episode, Playout, PolicyBeam, Settings};
 use crate::{Action, Limits};
 
 enum Player {
@@ -23,7 +23,7 @@ enum Player {
 #[pyclass(name = "Playout", module = "freecell._core")]
 pub struct PyPlayout {
     player: Player,
-    config: Config,
+    settings: Settings,
     record: bool,
 }
 
@@ -67,22 +67,28 @@ impl PyPlayout {
     ) -> PyResult<Self> {
         let settings = Settings {
             rules: games.deals.get().rules,
+            view: arguments::view(observation)?,
             autoplay: arguments::autoplay(autoplay)?,
             mask_repeats: flag("mask_repeats", mask_repeats)?,
             max_steps: Some(integer(MAX_STEPS, max_steps)?),
             ..Settings::default()
         };
-        let config = Config::new(settings, arguments::view(observation)?);
         let rng_seed = integer(Limits::new("rng_seed", 0, u64::MAX), rng_seed)?;
         // The list of episodes doubles as it grows.
         arrays::ensure::<([Episode; 2], History)>(games.count, "games")?;
         let player = if let Some((width, max_nodes)) = beam {
-            Player::Beam(PolicyBeam::new(config.clone(), games.iter(), rng_seed, width, max_nodes)?)
+            Player::Beam(PolicyBeam::new(
+                settings.clone(),
+                games.iter(),
+                rng_seed,
+                width,
+                max_nodes,
+            )?)
         } else {
-            let playout = Playout::configured(config.clone(), games.iter(), rng_seed)?;
+            let playout = Playout::new(settings.clone(), games.iter(), rng_seed)?;
             Player::Straight(if record { playout.keeping_paths() } else { playout })
         };
-        Ok(Self { player, config, record })
+        Ok(Self { player, settings, record })
     }
 
     /// The number of rows: of games still in play, or of the positions in their beams.
@@ -101,14 +107,14 @@ impl PyPlayout {
         let live = self.live()?;
         let (live, rows) = (live.iter().copied(), [live.len()]);
         let positions = live.clone().map(Episode::position);
-        let observations = arrays::observe(py, self.config.view, &rows, positions)?;
+        let observations = arrays::observe(py, self.settings.view, &rows, positions)?;
         Ok((observations, arrays::bool_masks(py, &rows, live.map(Episode::mask))?))
     }
 
     fn positions(&self) -> PyResult<PyPositions> {
         let positions = self.live()?.into_iter().map(|episode| *episode.position());
         let positions = arrays::collect(positions.len(), "positions", positions)?;
-        Ok(PyPositions::of(positions, self.config.settings.autoplay))
+        Ok(PyPositions::of(positions, self.settings.autoplay))
     }
 
     /// A number in [0, 1) for each row, from one of its game's independent streams.

@@ -80,8 +80,7 @@ impl PyPositions {
 
     #[inline(always)]
     fn after(&self, mut position: Position, action: Action) -> Position {
-        position.apply(action);
-        position.collect(self.autoplay);
+        position.step(action, self.autoplay);
         position
     }
 }

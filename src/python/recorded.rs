@@ -104,7 +104,7 @@ fn step_through<'py>(
     settings: &PySettings,
     games: Recorded,
 ) -> PyResult<Episodes<'py>> {
-    let (settings, deals) = (&settings.0.settings, games.1.get());
+    let (settings, deals) = (&settings.0, games.1.get());
     let most = deals.len() + games.steps()?;
     let mut starts = deals.room()?;
     let (mut positions, mut steps) = (arrays::room(most, "steps")?, arrays::room(most, "steps")?);

@@ -7,16 +7,16 @@ use pyo3::prelude::*;
 use super::arguments::{self, Argument, choice, flag, number, wide_integer, wrong_type};
 use super::deals;
 use super::{arrays, rules};
-use crate::env::{Config, IllegalRuns, InvalidPool, OnIllegal, Reward, Settings};
+use crate::env::{IllegalRuns, InvalidPool, OnIllegal, Reward, Settings};
 use crate::{Limits, Origin};
 
 #[pyclass(name = "Settings", module = "freecell._core", frozen)]
-pub struct PySettings(pub Config);
+pub struct PySettings(pub Settings);
 
 impl PySettings {
     /// A copy for one more environment, or a `MemoryError` if the pool is too large for that.
-    pub fn config(&self) -> PyResult<Config> {
-        if let Some(pool) = &self.0.settings.pool {
+    pub fn copy(&self) -> PyResult<Settings> {
+        if let Some(pool) = &self.0.pool {
             deals::ensure_copy(pool, pool.len() as usize)?;
         }
         Ok(self.0.clone())
@@ -34,18 +34,18 @@ pub fn origin_key(origin: Origin) -> Option<&'static str> {
 }
 
 /// The key of `info` that names a deal which an environment drew itself.
-pub fn pool_key(config: &Config) -> &'static str {
-    config.settings.pool.as_ref().map_or("seed", deals::kind)
+pub fn pool_key(settings: &Settings) -> &'static str {
+    settings.pool.as_ref().map_or("seed", deals::kind)
 }
 
 /// `set_pool`, on its arguments `seeds`, `deals`, `boards` and `weights`.
 pub fn set_pool(
-    config: &mut Config,
+    settings: &mut Settings,
     [seeds, deals, boards, weights]: [Argument; 4],
 ) -> PyResult<()> {
-    let (_, pool) = deals::many(Some(config.settings.rules), seeds, deals, boards)?;
+    let (_, pool) = deals::many(Some(settings.rules), seeds, deals, boards)?;
     let weights = weights.map(weights_of).transpose()?;
-    config.set_pool(pool, weights).map_err(|error| match error {
+    settings.set_pool(pool, weights).map_err(|error| match error {
         InvalidPool::Deals(error) => error.into(),
         other => PyValueError::new_err(other.to_string()),
     })
@@ -110,9 +110,9 @@ impl PySettings {
             ("raise", OnIllegal::Raise),
             ("terminate", OnIllegal::Terminate),
         ];
-        let view = arguments::view(observation)?;
         let settings = Settings {
             rules,
+            view: arguments::view(observation)?,
             autoplay: arguments::autoplay(autoplay)?,
             reward: choice(
                 "reward",
@@ -125,11 +125,10 @@ impl PySettings {
             mask_repeats: flag("mask_repeats", mask_repeats)?,
             max_steps: step_limit(max_episode_steps)?,
             pool,
-            ..Settings::default()
+            weights: None,
         };
-        let config = Config::new(settings, view);
-        config.check()?;
-        Ok(Self(config))
+        settings.check()?;
+        Ok(Self(settings))
     }
 
     /// The shape of one observation.

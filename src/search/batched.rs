@@ -4,7 +4,7 @@ use super::any::AnySearch;
 use super::best_first::MAX_CHILDREN;
 use super::expand::expand;
 use super::frontier::{Frontier, Search};
-use super::searcher::{Algorithm, SearchOptions};
+use super::searcher::SearchOptions;
 use crate::heuristic::scorer::{Node, ordered};
 use crate::heuristic::{Deferred, FeatureValues, Tracked};
 use crate::{Action, Autoplay, Position, Record, Status};
@@ -55,7 +55,7 @@ impl Active {
 /// until a batch is empty.
 pub struct Batched<Deals> {
     deals: Deals,
-    options: SearchOptions<Algorithm>,
+    options: SearchOptions,
     active: Vec<Active>,
     /// For each of those, how many moves await a score.
     awaiting: Vec<usize>,
@@ -71,9 +71,9 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
     const HELD_NODES: u64 = 1 << 18;
 
     /// Searches that have yet to start.
-    pub fn new(deals: Deals, options: SearchOptions<impl Into<Algorithm>>) -> Self {
+    pub fn new(deals: Deals, options: SearchOptions) -> Self {
         let (active, awaiting, records) = Default::default();
-        Self { deals, options: options.general(), active, awaiting, records, paths: None }
+        Self { deals, options, active, awaiting, records, paths: None }
     }
 
     /// These searches, keeping what [`Searcher::path`](super::Searcher::path) gives for each deal.
@@ -151,13 +151,8 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
         }
     }
 
-    /// The record of each deal, once a batch has come back empty.
-    pub fn into_records(self) -> Vec<Record> {
-        self.records
-    }
-
-    /// The records, and their paths if those were kept.
-    pub fn into_records_and_paths(self) -> (Vec<Record>, Vec<Vec<Action>>) {
+    /// The record of each deal, once a batch has come back empty, and their paths if those were kept.
+    pub fn into_records(self) -> (Vec<Record>, Vec<Vec<Action>>) {
         (self.records, self.paths.unwrap_or_default())
     }
 }

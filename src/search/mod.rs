@@ -26,5 +26,3 @@ mod searcher;
 
 pub use batched::Batched;
 pub use searcher::{Algorithm, SearchOptions, Searcher};
-
-pub use crate::released::search::*;

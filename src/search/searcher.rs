@@ -10,7 +10,6 @@ use crate::{Action, Autoplay, Position, Record};
 
 /// A way to use a heuristic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Algorithm {
     /// Always take the best move to a new position. Each step is one node.
     Greedy,
@@ -28,9 +27,9 @@ pub enum Algorithm {
 
 /// How to search each deal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SearchOptions<M = super::Method> {
-    /// The search: an [`Algorithm`], or a [`Method`](super::Method).
-    pub method: M,
+pub struct SearchOptions {
+    /// The search.
+    pub method: Algorithm,
     /// What goes home after the deal and after each action.
     pub autoplay: Autoplay,
     /// The most positions to expand for a deal. Running out of memory ends a search likewise.
@@ -40,15 +39,8 @@ pub struct SearchOptions<M = super::Method> {
     pub solver_shortcuts: bool,
 }
 
-impl<M: Into<Algorithm>> SearchOptions<M> {
-    pub(super) fn general(self) -> SearchOptions<Algorithm> {
-        let Self { method, autoplay, max_nodes, solver_shortcuts } = self;
-        SearchOptions { method: method.into(), autoplay, max_nodes, solver_shortcuts }
-    }
-}
-
 impl<Memo: Copy> AnySearch<Memo> {
-    pub fn new(options: SearchOptions<Algorithm>) -> Self {
+    pub fn new(options: SearchOptions) -> Self {
         match options.method {
             Algorithm::BestFirst => Self::default(),
             Algorithm::Greedy => Self::Beam(Beam::new(1, false)),
@@ -64,14 +56,13 @@ impl<Memo: Copy> AnySearch<Memo> {
 /// [`FromScratch`](crate::heuristic::FromScratch).
 pub struct Searcher<S: Scorer> {
     scorer: S,
-    options: SearchOptions<Algorithm>,
+    options: SearchOptions,
     search: AnySearch<S::Memo>,
 }
 
 impl<S: Scorer> Searcher<S> {
     /// A searcher with empty tables.
-    pub fn new(scorer: S, options: SearchOptions<impl Into<Algorithm>>) -> Self {
-        let options = options.general();
+    pub fn new(scorer: S, options: SearchOptions) -> Self {
         Self { scorer, options, search: AnySearch::new(options) }
     }
 
@@ -128,7 +119,7 @@ mod tests {
                 }
                 batched.supply(&features.iter().map(sum).collect::<Vec<_>>(), 0.5);
             }
-            let (records, paths) = batched.into_records_and_paths();
+            let (records, paths) = batched.into_records();
             let mut weighed = Searcher::new(&heuristic, options);
             let function = FromScratch::new(|position| sum(&Feature::values(position)), 0.5);
             let mut called = Searcher::new(function, options);

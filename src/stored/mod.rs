@@ -2,9 +2,7 @@
 //!
 //! Each version of a format is a set of types that never change, in a module of its own. To add a
 //! field, write the next version's type, raise the version here, and give the reader one more arm.
-//!
-//! The newest version of each differs from the one before only in that its [`Rules`] may have
-//! switches. A value without any is still written as the older one, which earlier releases read.
+//! Versions that share a reader differ only in that the later one's rules may have switches.
 
 mod v1;
 mod v2;
@@ -13,10 +11,10 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::env::{Batch, Config, Episode};
-use crate::game::DealList;
+use crate::env::{Batch, Episode, Settings};
+use crate::game::DealsWithRules;
 pub use crate::support::format::{Format, Unreadable, Unwritten};
-use crate::{Autoplay, Game, Position, Rules};
+use crate::{Autoplay, Game, Position};
 
 const GAME: Format = Format { name: "game", tag: *b"FCgm", version: 3 };
 const POSITIONS: Format = Format { name: "batch of positions", tag: *b"FCps", version: 2 };
@@ -24,14 +22,8 @@ const DEALS: Format = Format { name: "list of deals", tag: *b"FCdl", version: 2 
 const ENV: Format = Format { name: "environment", tag: *b"FCen", version: 3 };
 const VECTOR_ENV: Format = Format { name: "vector environment", tag: *b"FCve", version: 3 };
 
-/// The oldest version of `format` that holds all these rules.
-fn holding(format: Format, rules: impl IntoIterator<Item = Rules>) -> Format {
-    let has_switches = rules.into_iter().any(Rules::has_switches);
-    Format { version: format.version - u8::from(!has_switches), ..format }
-}
-
 pub fn write_game(game: &Game) -> Unwritten<impl Serialize> {
-    Unwritten(holding(GAME, [game.position().rules()]), v2::Game::from(game))
+    Unwritten(GAME, v2::Game::from(game))
 }
 
 pub fn read_game(bytes: &[u8]) -> Result<Game, Unreadable> {
@@ -43,10 +35,7 @@ pub fn read_game(bytes: &[u8]) -> Result<Game, Unreadable> {
 }
 
 pub fn write_positions(positions: &[Position], autoplay: Autoplay) -> Unwritten<impl Serialize> {
-    Unwritten(
-        holding(POSITIONS, positions.iter().map(Position::rules)),
-        v1::Positions { autoplay, positions },
-    )
+    Unwritten(POSITIONS, v1::Positions { autoplay, positions })
 }
 
 /// The autoplay, and the positions one by one, so that the caller can find the room for them.
@@ -63,34 +52,31 @@ pub fn read_positions(
 }
 
 pub fn write_deals(
-    &DealList { rules, ref deals, first_board }: &DealList,
+    &DealsWithRules { rules, ref deals, first_board }: &DealsWithRules,
 ) -> Unwritten<impl Serialize> {
-    Unwritten(
-        holding(DEALS, [rules]),
-        v1::DealList { rules, deals: Cow::Borrowed(deals), first_board },
-    )
+    Unwritten(DEALS, v1::DealsWithRules { rules, deals: Cow::Borrowed(deals), first_board })
 }
 
-pub fn read_deals(bytes: &[u8]) -> Result<DealList, Unreadable> {
+pub fn read_deals(bytes: &[u8]) -> Result<DealsWithRules, Unreadable> {
     match DEALS.open(bytes)? {
-        (1 | 2, body) => Ok(DEALS.parse::<v1::DealList>(body)?.into()),
+        (1 | 2, body) => Ok(DEALS.parse::<v1::DealsWithRules>(body)?.into()),
         (version, _) => Err(DEALS.unknown(version)),
     }
 }
 
-pub fn write_env(config: &Config, episode: &Episode) -> Unwritten<impl Serialize> {
-    let env = v1::Env { settings: Cow::Borrowed(&config.settings), episode: episode.into() };
-    Unwritten(holding(ENV, [config.settings.rules]), (env, v2::EnvOptions::from(config)))
+pub fn write_env(settings: &Settings, episode: &Episode) -> Unwritten<impl Serialize> {
+    let env = v1::Env { settings: settings.into(), episode: episode.into() };
+    Unwritten(ENV, (env, v2::EnvOptions::from(settings)))
 }
 
-pub fn read_env(bytes: &[u8]) -> Result<(Config, Episode), Unreadable> {
+pub fn read_env(bytes: &[u8]) -> Result<(Settings, Episode), Unreadable> {
     match ENV.open(bytes)? {
         (1, body) => Ok(ENV.parse::<v1::Env>(body)?.into()),
         (2 | 3, body) => {
             let (env, options): (v1::Env, v2::EnvOptions) = ENV.parse(body)?;
-            let (mut config, episode) = env.into();
-            options.apply(&mut config).ok_or(Unreadable::Damaged(ENV.name))?;
-            Ok((config, episode))
+            let (mut settings, episode) = env.into();
+            options.apply(&mut settings).ok_or(Unreadable::Damaged(ENV.name))?;
+            Ok((settings, episode))
         }
         (version, _) => Err(ENV.unknown(version)),
     }
@@ -99,10 +85,7 @@ pub fn read_env(bytes: &[u8]) -> Result<(Config, Episode), Unreadable> {
 /// `threads` are those asked for: `None` is all the cores of whichever machine reads this.
 pub fn write_vector_env(batch: &Batch, threads: Option<usize>) -> Unwritten<impl Serialize> {
     let env = v1::VectorEnv { batch: batch.into(), threads };
-    Unwritten(
-        holding(VECTOR_ENV, [batch.settings().rules]),
-        (env, v2::EnvOptions::from(batch.config())),
-    )
+    Unwritten(VECTOR_ENV, (env, v2::EnvOptions::from(batch.settings())))
 }
 
 pub fn read_vector_env(bytes: &[u8]) -> Result<(Batch, Option<usize>), Unreadable> {
@@ -111,7 +94,7 @@ pub fn read_vector_env(bytes: &[u8]) -> Result<(Batch, Option<usize>), Unreadabl
         (2 | 3, body) => {
             let (env, options): (v1::VectorEnv, v2::EnvOptions) = VECTOR_ENV.parse(body)?;
             let (mut batch, threads): (Batch, _) = env.into();
-            options.apply(&mut batch.config).ok_or(Unreadable::Damaged(VECTOR_ENV.name))?;
+            options.apply(&mut batch.settings).ok_or(Unreadable::Damaged(VECTOR_ENV.name))?;
             Ok((batch, threads))
         }
         (version, _) => Err(VECTOR_ENV.unknown(version)),

@@ -1,19 +1,18 @@
 //! Version 1 of every format. The types never change; only their conversions follow the engine.
 //!
-//! Their fields are plain numbers, or public values that cannot grow, such as a [`Position`] or
-//! [`Settings`]. The `serde` shape of those is released API, which `tests/released_api.rs` pins.
+//! Their fields are plain numbers, or values such as a [`Position`] whose `serde` shape the samples
+//! under `tests/data` pin.
 
 use std::borrow::Cow;
 
 use rand_pcg::Pcg64Mcg;
-use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::env::{self, Config, Settings, episode, history};
+use crate::env::{self, OnIllegal, Reward, episode, history};
 use crate::game::position::Key;
 use crate::support::memory::list;
 use crate::support::random::Random;
-use crate::{ActionSet, Autoplay, CardSet, Deals, Origin, Position, Rules, game};
+use crate::{ActionSet, Autoplay, CardSet, Deals, Origin, Position, Rules, game, observe};
 
 #[derive(Serialize, Deserialize)]
 pub struct Game<'a> {
@@ -32,15 +31,37 @@ pub struct Positions<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct DealList<'a> {
+pub struct DealsWithRules<'a> {
     pub rules: Rules,
     pub deals: Cow<'a, Deals>,
     pub first_board: u64,
 }
 
 #[derive(Serialize, Deserialize)]
+pub struct Settings<'a> {
+    rules: Rules,
+    /// Only version 1 reads this. Later versions name the view after the environment.
+    view: View,
+    autoplay: Autoplay,
+    reward: Reward,
+    step_penalty: f64,
+    loss_penalty: f64,
+    on_illegal: OnIllegal,
+    mask_repeats: bool,
+    max_steps: Option<u64>,
+    pool: Option<Cow<'a, Deals>>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum View {
+    Features,
+    Cards,
+    Grid,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Env<'a> {
-    pub settings: Cow<'a, Settings>,
+    pub settings: Settings<'a>,
     pub episode: Episode,
 }
 
@@ -52,7 +73,7 @@ pub struct VectorEnv<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub struct Batch<'a> {
-    settings: Cow<'a, Settings>,
+    settings: Settings<'a>,
     /// Each is converted to and from an [`Episode`] in turn, so a large batch is never copied.
     #[serde(deserialize_with = "list::<_, env::Episode, _>")]
     episodes: Cow<'a, [env::Episode]>,
@@ -91,34 +112,55 @@ struct History {
     stage: [CardSet; 2],
 }
 
-/// Version 1 is also the `serde` shape of these public types. It refuses what it cannot hold.
-macro_rules! serde_through {
-    ($($live:ty => $frozen:ident if $fits:expr;)+) => {$(
-        impl Serialize for $live {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let fits: fn(&Self) -> bool = $fits;
-                if !fits(self) {
-                    let cause = "has an option that its serde shape, of release 0.1.0, cannot hold";
-                    return Err(S::Error::custom(format!("the {} {cause}", stringify!($frozen))));
-                }
-                $frozen::from(self).serialize(serializer)
-            }
-        }
-
-        impl<'de> Deserialize<'de> for $live {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $frozen::deserialize(deserializer).map(Self::from)
-            }
-        }
-    )+};
+impl Serialize for env::Episode {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Episode::from(self).serialize(serializer)
+    }
 }
 
-serde_through! {
-    game::Game => Game if |game| game.autoplay == Autoplay::Off;
-    env::Episode => Episode if |_| true;
-    env::Batch => Batch if |Self { config, .. }| {
-        config.weights.is_none() && config.view == config.settings.observation.into()
-    };
+impl<'de> Deserialize<'de> for env::Episode {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Episode::deserialize(deserializer).map(Self::from)
+    }
+}
+
+impl<'a> From<&'a env::Settings> for Settings<'a> {
+    fn from(live: &'a env::Settings) -> Self {
+        Self {
+            rules: live.rules,
+            view: View::Features,
+            autoplay: live.autoplay,
+            reward: live.reward,
+            step_penalty: live.step_penalty,
+            loss_penalty: live.loss_penalty,
+            on_illegal: live.on_illegal,
+            mask_repeats: live.mask_repeats,
+            max_steps: live.max_steps,
+            pool: live.pool.as_ref().map(Cow::Borrowed),
+        }
+    }
+}
+
+impl From<Settings<'_>> for env::Settings {
+    fn from(stored: Settings) -> Self {
+        Self {
+            rules: stored.rules,
+            view: match stored.view {
+                View::Features => observe::View::Features,
+                View::Cards => observe::View::Cards,
+                View::Grid => observe::View::Grid,
+            },
+            autoplay: stored.autoplay,
+            reward: stored.reward,
+            step_penalty: stored.step_penalty,
+            loss_penalty: stored.loss_penalty,
+            on_illegal: stored.on_illegal,
+            mask_repeats: stored.mask_repeats,
+            max_steps: stored.max_steps,
+            pool: stored.pool.map(Cow::into_owned),
+            weights: None,
+        }
+    }
 }
 
 impl<'a> From<&'a game::Game> for Game<'a> {
@@ -136,15 +178,15 @@ impl From<Game<'_>> for game::Game {
     }
 }
 
-impl From<DealList<'_>> for game::DealList {
-    fn from(DealList { rules, deals, first_board }: DealList) -> Self {
+impl From<DealsWithRules<'_>> for game::DealsWithRules {
+    fn from(DealsWithRules { rules, deals, first_board }: DealsWithRules) -> Self {
         Self { rules, deals: deals.into_owned(), first_board }
     }
 }
 
-impl From<Env<'_>> for (Config, env::Episode) {
+impl From<Env<'_>> for (env::Settings, env::Episode) {
     fn from(stored: Env) -> Self {
-        (stored.settings.into_owned().into(), stored.episode.into())
+        (stored.settings.into(), stored.episode.into())
     }
 }
 
@@ -156,15 +198,15 @@ impl From<VectorEnv<'_>> for (env::Batch, Option<usize>) {
 
 impl<'a> From<&'a env::Batch> for Batch<'a> {
     fn from(batch: &'a env::Batch) -> Self {
-        let settings = Cow::Borrowed(batch.settings());
+        let settings = batch.settings().into();
         Self { settings, episodes: batch.episodes().into(), autoreset: batch.autoreset }
     }
 }
 
 impl From<Batch<'_>> for env::Batch {
     fn from(Batch { settings, episodes, autoreset }: Batch) -> Self {
-        let (config, episodes) = (settings.into_owned().into(), episodes.into_owned());
-        Self { config, episodes, autoreset, workers: Default::default() }
+        let (settings, episodes) = (settings.into(), episodes.into_owned());
+        Self { settings, episodes, autoreset, workers: Default::default() }
     }
 }
 

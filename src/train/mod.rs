@@ -52,7 +52,6 @@ const LATER_RATE: f64 = 0.0008;
 
 /// What to train on, and for how long.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct TrainOptions {
     /// The decisions to play and learn from, within [`Self::STEPS`]. By default a million.
     pub steps: u64,
@@ -82,7 +81,6 @@ impl Default for TrainOptions {
 /// Why training did not start.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
-#[non_exhaustive]
 pub enum TrainError {
     #[error(transparent)]
     Steps(#[from] OutOfRange),
@@ -93,7 +91,6 @@ pub enum TrainError {
 }
 
 /// What [`train`] tells its caller.
-#[non_exhaustive]
 pub enum Event<'a> {
     /// This many steps are done. It comes many times a second.
     Progress(u64),

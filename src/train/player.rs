@@ -179,8 +179,7 @@ impl Player<'_> {
 #[inline(always)]
 fn after(position: &Position, action: Action) -> Position {
     let mut child = *position;
-    child.apply(action);
-    child.collect(Autoplay::Safe);
+    child.step(action, Autoplay::Safe);
     child
 }
 

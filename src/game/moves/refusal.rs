@@ -5,7 +5,6 @@ use crate::{Build, Card, Slot};
 /// The reason that a move cannot be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
-#[non_exhaustive]
 pub enum Refusal {
     #[error("{0} is not in this deck")]
     NotInDeck(Card),

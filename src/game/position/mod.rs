@@ -205,6 +205,13 @@ impl Position {
         count
     }
 
+    /// Plays a legal action and then `autoplay`, and returns the number of cards that this took.
+    #[inline(always)]
+    pub(crate) fn step(&mut self, action: Action, autoplay: Autoplay) -> u32 {
+        self.apply(action);
+        self.collect(autoplay)
+    }
+
     #[inline]
     pub(crate) fn bits(&self) -> &Bitboards {
         &self.bits

@@ -21,7 +21,6 @@ pub struct Setup {
 /// Why a [`Setup`], or a `"cards"` observation, is no position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
-#[non_exhaustive]
 pub enum InvalidBoard {
     #[error("the board has {found} columns, but the rules have {expected}")]
     ColumnCount { found: usize, expected: u8 },

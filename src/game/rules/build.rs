@@ -15,7 +15,6 @@ const HIGH: u64 = HEARTS | SPADES;
 
 /// How columns are built down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Build {
     /// A card's two parents are one rank higher and of the other colour.
     Alternate,

@@ -9,7 +9,6 @@ use crate::{CardSet, Limits, OutOfRange};
 
 /// What may start an empty column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum EmptyColumn {
     /// Any card, with its run.
     Any,
@@ -19,7 +18,6 @@ pub enum EmptyColumn {
 
 /// How long a run one move may carry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Supermoves {
     /// As long as single moves could carry through the free cells and empty columns.
     Capacity,
@@ -304,4 +302,12 @@ pub enum Autoplay {
     Safe,
     /// Whatever can go. This can lose a win.
     All,
+}
+
+impl Autoplay {
+    /// The autoplay to search under. The safe one never loses a win or lengthens one, so it serves
+    /// a game that has none.
+    pub(crate) fn or_safe(self) -> Self {
+        if self == Self::Off { Self::Safe } else { self }
+    }
 }

@@ -59,11 +59,11 @@ impl Row {
 ///
 /// ```
 /// use freecell::heuristic::{FromScratch, ValueNetwork};
-/// use freecell::search::{Method, SearchOptions, Searcher};
+/// use freecell::search::{Algorithm, SearchOptions, Searcher};
 /// use freecell::{Autoplay, Position, Rules, Status};
 ///
 /// let scorer = FromScratch::new(ValueNetwork::learned().scorer(), 0.0);
-/// let (method, autoplay) = (Method::Greedy, Autoplay::Safe);
+/// let (method, autoplay) = (Algorithm::Greedy, Autoplay::Safe);
 /// let options = SearchOptions { method, autoplay, max_nodes: 300, solver_shortcuts: false };
 /// let deal = Position::from_seed(Rules::STANDARD, 7);
 /// assert_eq!(Searcher::new(scorer, options).search(&deal, &mut || false).status, Status::Solved);
