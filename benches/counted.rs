@@ -12,7 +12,7 @@ const ENVS: usize = 256;
 
 /// A reset, and then a step with sampled actions for each round.
 fn steps(view: View, rounds: u64) -> u64 {
-    let settings = Settings { view, mask_repeats: true, ..Settings::default() };
+    let settings = Settings { view, ..Settings::default() };
     let mut batch = Batch::new(settings, ENVS, true, 0).expect("the settings are valid");
     let (mut floats, mut bytes) = (vec![0.0; ENVS * view.size()], vec![0; ENVS * view.size()]);
     let (mut masks, mut flags) = (vec![[0; Action::COUNT]; ENVS], [[0; ENVS]; 5]);

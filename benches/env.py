@@ -117,8 +117,8 @@ def resets(rounds: int) -> None:
 
 
 def one_env(rounds: int) -> None:
-    rates = take_turns({name: single(name) for name in ("FreeCell-v0", "CartPole-v1")}, rounds)
-    rate = statistics.median(rates["FreeCell-v0"])
+    rates = take_turns({name: single(name) for name in ("FreeCell-v1", "CartPole-v1")}, rounds)
+    rate = statistics.median(rates["FreeCell-v1"])
     print(f"one env: {rate:,.0f} steps/s, {ratio(rates, *rates):.2f} x CartPole")
 
 

@@ -15,10 +15,7 @@ STEPS = 1000
 
 
 def play_at_random() -> None:
-    # Train with `mask_repeats`: without it, an agent may go round in circles until the step limit.
-    envs = gymnasium.make_vec(
-        "freecell:FreeCell-v0", NUM_ENVS, observation="cards", mask_repeats=True, copy=False
-    )
+    envs = gymnasium.make_vec("freecell:FreeCell-v1", NUM_ENVS, observation="cards", copy=False)
     assert isinstance(envs, fc.FreeCellVectorEnv)
     # Row i gets seed + i, so runs with nearby seeds would share deals: derive the base seed.
     envs.reset(seed=int(np.random.SeedSequence(0).generate_state(1, np.uint64)[0] >> np.uint64(1)))

@@ -102,12 +102,14 @@ TEST_SEEDS = range(10**9, 10**9 + 100_000)
 
 _old_modules.install()
 _game_methods.install()
-_gymnasium.register(
-    "FreeCell-v0",
-    entry_point="freecell:env_without_step_limit",
-    vector_entry_point="freecell:vector_env_with_step_limit",
-    max_episode_steps=_MAX_EPISODE_STEPS,
-)
+for _id, _options in {"FreeCell-v0": {}, "FreeCell-v1": {"mask_repeats": True}}.items():
+    _gymnasium.register(
+        _id,
+        entry_point="freecell:env_without_step_limit",
+        vector_entry_point="freecell:vector_env_with_step_limit",
+        max_episode_steps=_MAX_EPISODE_STEPS,
+        kwargs=_options,
+    )
 _gymnasium.register(
     "FreeCellText-v0",
     entry_point="freecell.text:FreeCellTextEnv",

@@ -43,7 +43,7 @@ def create_dataset(
     # Every game is checked first, so that a refusal leaves no half-written dataset.
     for rows in blocks:
         recorded.episodes(report._recorded(rows), options)
-    env = gymnasium.make("FreeCell-v0", **options)
+    env = gymnasium.make("FreeCell-v1", **options)
     defaults = {
         "eval_env": env,
         "algorithm_name": report._label,

@@ -253,9 +253,9 @@ impl Episode {
         self.steps
     }
 
-    /// The position and move count as a game, without a history to undo.
-    pub fn game(&self) -> Game {
-        Game::resumed(self.position, self.origin, self.moves)
+    /// The position, autoplay and move count as a game, without a history to undo.
+    pub fn game(&self, settings: &Settings) -> Game {
+        Game::resumed(self.position, self.origin, settings.autoplay, self.moves)
     }
 
     /// Whether there has been a reset.

@@ -49,8 +49,8 @@ impl GameToPlay {
         let seed = identity.iter().fold(rng_seed, |seed, &byte| split_mix(seed, byte.into()));
         // The mixed value is 0 for the first try.
         let seed = seed ^ split_mix(0, self.repeat);
-        let mut episode = Episode::new(&settings, seed);
-        episode.reset(&settings, None, Some(&self.start));
+        let mut episode = Episode::new(settings, seed);
+        episode.reset(settings, None, Some(&self.start));
         Ok((episode, Draws(seed)))
     }
 }
@@ -163,7 +163,7 @@ impl Playout {
                 false if episode.legal_actions().is_empty() => Status::Stuck,
                 false => Status::Unknown,
             },
-            moves: episode.game().moves(),
+            moves: episode.moves,
             steps: episode.steps(),
             nodes: episode.steps(),
             cards_home: episode.position().home().len() as u8,

@@ -63,7 +63,7 @@ impl Default for Settings {
             step_penalty: 0.0,
             loss_penalty: 0.0,
             on_illegal: OnIllegal::Noop,
-            mask_repeats: false,
+            mask_repeats: true,
             max_steps: Some(300),
             pool: None,
             weights: None,

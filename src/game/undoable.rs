@@ -32,18 +32,23 @@ pub struct Game {
 impl Game {
     /// A game that starts at `position`.
     pub fn new(position: Position, origin: Origin) -> Self {
-        Self::resumed(position, origin, 0)
+        Self::with_autoplay(position, origin, Autoplay::Off)
     }
 
     /// A game in which `autoplay` applies at once, which cannot be undone, and after every move.
     pub fn with_autoplay(mut position: Position, origin: Origin, autoplay: Autoplay) -> Self {
         let moves = position.collect(autoplay).into();
-        Self { autoplay, ..Self::resumed(position, origin, moves) }
+        Self::resumed(position, origin, autoplay, moves)
     }
 
-    /// A game that reached `position` in `moves` moves, which cannot be undone.
-    pub fn resumed(position: Position, origin: Origin, moves: u64) -> Self {
-        Self { position, origin, moves, autoplay: Autoplay::Off, history: Vec::new() }
+    /// A game that reached `position` in `moves` moves, which cannot be undone. No card may be due.
+    pub(crate) fn resumed(
+        position: Position,
+        origin: Origin,
+        autoplay: Autoplay,
+        moves: u64,
+    ) -> Self {
+        Self { position, origin, moves, autoplay, history: Vec::new() }
     }
 
     /// The game after `actions` from `start` under `autoplay`, with an undo step for each.

@@ -108,12 +108,23 @@ impl PyBatch {
         let size = integer(Batch::SIZE, num_envs)? as usize;
         let threads =
             arguments::optional_integer(THREADS, threads)?.map(|threads| threads as usize);
-        let batch = Batch::new(settings.copy()?, size, autoreset, arguments::entropy()?)?;
+        let batch = Batch::new(settings.copy()?, size, autoreset, 0)?;
         Ok(Self::with_threads(batch, threads))
     }
 
     fn __len__(&self) -> usize {
         self.size()
+    }
+
+    /// Whether there has been a reset.
+    #[getter]
+    fn started(&self) -> bool {
+        self.batch.episodes()[0].has_started()
+    }
+
+    /// Switch `mask_repeats` off, before the first reset.
+    fn allow_repeats(&mut self) {
+        self.batch.settings.mask_repeats = false;
     }
 
     /// Reset the chosen rows. `streams` seeds them; the others name exact deals. Each has an entry a row.
@@ -158,7 +169,7 @@ impl PyBatch {
             requests
                 .push(request.map_err(|error| at_item(chosen.py(), error, &format!("row {row}")))?);
         }
-        if settings.mask_repeats && !self.batch.episodes()[0].has_started() {
+        if settings.mask_repeats && !self.started() {
             memory::ensure(self.size(), size_of::<History>()).map_err(no_room)?;
         }
         self.run(arrays, Task::Reset(&requests))
@@ -219,7 +230,7 @@ impl PyBatch {
     }
 
     fn game(&self, index: &Bound<PyAny>) -> PyResult<PyGame> {
-        Ok(self.row(index)?.game().into())
+        Ok(self.row(index)?.game(self.batch.settings()).into())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {

@@ -146,7 +146,7 @@ impl PyEpisode {
     }
 
     fn game(&self) -> PyResult<PyGame> {
-        Ok(PyGame { game: started(&self.episode)?.game(), plan: self.plan.clone() })
+        Ok(PyGame { game: started(&self.episode)?.game(&self.settings), plan: self.plan.clone() })
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {

@@ -146,7 +146,8 @@ impl PyPositions {
         };
         match chosen_rows(index, len)? {
             Rows::One(row) => {
-                PyGame::from(Game::new(*at(row)?, Origin::Board)).into_bound_py_any(py)
+                let game = Game::resumed(*at(row)?, Origin::Board, self.autoplay, 0);
+                PyGame::from(game).into_bound_py_any(py)
             }
             Rows::Many(rows) => {
                 let rows = rows.as_array();

@@ -172,7 +172,7 @@ impl<'a> From<&'a game::Game> for Game<'a> {
 
 impl From<Game<'_>> for game::Game {
     fn from(stored: Game) -> Self {
-        let mut game = Self::resumed(stored.position, stored.origin, stored.moves);
+        let mut game = Self::resumed(stored.position, stored.origin, Autoplay::Off, stored.moves);
         game.history = stored.history.into_owned();
         game
     }

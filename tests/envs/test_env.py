@@ -14,7 +14,7 @@ from slow_model import Board, Episode
 
 import freecell as fc
 
-ID = "freecell:FreeCell-v0"
+ID = "freecell:FreeCell-v1"
 ILLEGAL = 259  # a king onto a card
 
 
@@ -86,7 +86,8 @@ def test_mask_repeats_removes_moves_that_the_rules_allow():
 
 
 def test_no_cycle_of_moves_earns_reward():
-    env, rng, cycles = fc.FreeCellEnv(observation="cards", autoplay="off"), random.Random(0), 0
+    env = fc.FreeCellEnv(observation="cards", autoplay="off", mask_repeats=False)
+    rng, cycles = random.Random(0), 0
     for seed in range(20):
         env.reset(seed=seed)
         earned, earned_at, ended = 0.0, {}, False

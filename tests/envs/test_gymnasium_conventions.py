@@ -12,8 +12,8 @@ import freecell as fc
 
 ILLEGAL = 259
 MAKERS = {
-    "make": lambda spec="FreeCell-v0", **options: gymnasium.make(spec, **options),
-    "make_vec": lambda spec="FreeCell-v0", **options: gymnasium.make_vec(spec, 3, **options),
+    "make": lambda spec="FreeCell-v1", **options: gymnasium.make(spec, **options),
+    "make_vec": lambda spec="FreeCell-v1", **options: gymnasium.make_vec(spec, 3, **options),
 }
 each_maker = pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
 

@@ -97,9 +97,9 @@ def test_steps_out_of_order_are_clear_errors():
 
 def test_a_misspelt_option_is_named():
     with pytest.raises(TypeError, match="mask_repeat"):
-        gymnasium.make("FreeCell-v0", mask_repeat=True)
+        gymnasium.make("FreeCell-v1", mask_repeat=True)
     with pytest.raises(ValueError, match="observation must be one of 'features', 'cards', 'grid'"):
-        gymnasium.make_vec("FreeCell-v0", 2, observation="card")
+        gymnasium.make_vec("FreeCell-v1", 2, observation="card")
     with pytest.raises(ValueError, match="unknown reset option 'deals'"):
         fc.FreeCellEnv().reset(options={"deals": 1})
 

@@ -88,7 +88,7 @@ def test_a_list_of_seeds(seed):
     [("deal", np.array([617, 1, 2])), ("seed", range(3)), ("board", [str(fc.Game(deal=1))] * 3)],
 )
 def test_reset_options_give_a_deal_for_each_row(key, values):
-    envs = gymnasium.make_vec("freecell:FreeCell-v0", 3, autoplay="off")
+    envs = gymnasium.make_vec("freecell:FreeCell-v1", 3, autoplay="off")
     assert type(envs) is fc.FreeCellVectorEnv
     _, info = envs.reset(options={key: values})
     assert [envs.game(i) for i in range(3)] == [fc.Game(**{key: value}) for value in values]
@@ -294,7 +294,7 @@ def test_the_batched_space_works_as_gymnasiums_does():
 
 
 def test_it_works_under_gymnasiums_vector_wrappers():
-    envs = gymnasium.make_vec("freecell:FreeCell-v0", 4, max_episode_steps=2)
+    envs = gymnasium.make_vec("freecell:FreeCell-v1", 4, max_episode_steps=2)
     wrappers = gymnasium.wrappers.vector
     envs = wrappers.RecordEpisodeStatistics(wrappers.FlattenObservation(envs))
     assert envs.reset(seed=0)[0].shape == (4, 52 * len(fc.CARD_FEATURES))

@@ -38,9 +38,7 @@ def test_a_move_and_its_autoplay_are_one_undo_step(autoplay):
 def test_equality_ignores_autoplay_and_other_games_have_none():
     game = fc.Game(deal=1, autoplay="all")
     assert game == fc.Game(deal=1)
-    env = fc.FreeCellEnv()
-    env.reset()
-    for other in (fc.Game(), fc.Game(board=game), env.game, fc.Positions(games=[game])[0]):
+    for other in (fc.Game(), fc.Game(board=game)):
         assert other.autoplay == "off"
     with pytest.raises(ValueError, match="autoplay must be one of"):
         fc.Game(autoplay=True)
@@ -91,3 +89,18 @@ def test_a_replay_has_its_deal_and_can_be_undone():
         deals.game(1, [actions[0], 259], "safe")
     with pytest.raises(IndexError):
         deals.game(2, [], "safe")
+
+
+@pytest.mark.parametrize("autoplay", ["off", "safe", "all"])
+def test_a_game_has_the_autoplay_of_where_it_came_from(autoplay):
+    env, envs = fc.FreeCellEnv(autoplay=autoplay), fc.FreeCellVectorEnv(autoplay=autoplay)
+    env.reset(seed=3)
+    envs.reset(seed=3)
+    games = [env.game, envs.game(0), envs.positions()[0]]
+    games += fc.Positions(seeds=[3], autoplay=autoplay)
+    assert [game.autoplay for game in games] == [autoplay] * 4
+    for action in fc.solve(env).actions:
+        env.step(action)
+        for game in games:
+            game.play(action)
+        assert games == [env.game] * 4

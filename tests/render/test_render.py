@@ -92,7 +92,7 @@ def test_text_names_the_slots():
 
 def test_render_modes(capsys, monkeypatch):
     def frame(mode):
-        env = gymnasium.make("freecell:FreeCell-v0", render_mode=mode, autoplay="off")
+        env = gymnasium.make("freecell:FreeCell-v1", render_mode=mode, autoplay="off")
         env.reset(options={"deal": 617})
         return env.render()
 

@@ -94,8 +94,8 @@ def starts(name):
     yield {}, 10
 
 
-def single(name, draws):
-    env = gymnasium.make("FreeCell-v0", disable_env_checker=True, **OPTIONS[name])
+def single(name, draws, task, options):
+    env = gymnasium.make(task, disable_env_checker=True, **options)
     for arguments, steps in starts(name):
         yield (result := env.reset(**arguments))
         for _ in range(steps):
@@ -104,8 +104,8 @@ def single(name, draws):
                 yield (result := env.reset())
 
 
-def vector(name, draws, mode):
-    envs = gymnasium.make_vec("FreeCell-v0", ROWS, autoreset_mode=mode, **OPTIONS[name])
+def vector(name, draws, task, options, mode):
+    envs = gymnasium.make_vec(task, ROWS, autoreset_mode=mode, **options)
     each_row = {"seed": [5, 4, 3, 2, 1], "options": {"seed": range(ROWS)}}
     for arguments, steps in [*starts(name), (each_row, 10)]:
         yield envs.reset(**arguments)
@@ -117,10 +117,11 @@ def vector(name, draws, mode):
                 yield envs.reset(options={"reset_mask": ended})
 
 
-def digest(case):
+def digest(case, task="FreeCell-v0", options=None):
     mode, name = case.split("/")
     draws, hashed = random.Random(0), hashlib.sha256()
-    for result in single(name, draws) if mode == "single" else vector(name, draws, mode):
+    given = (name, draws, task, OPTIONS[name] if options is None else options)
+    for result in single(*given) if mode == "single" else vector(*given, mode):
         hashed.update(repr(plain(result)).encode())
     return hashed.hexdigest()[:16]
 

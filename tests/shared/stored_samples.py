@@ -82,7 +82,7 @@ def comparison():
     return fc.compare(*reports)
 
 
-SHORT = {"max_episode_steps": 9, "observation": "cards"}
+SHORT = {"max_episode_steps": 9, "observation": "cards", "mask_repeats": False}
 BOARDS = [str(fc.Game(deal=number)) for number in (1, 617)]
 SAMPLES = {
     "rules": lambda: RULES,
@@ -97,7 +97,9 @@ SAMPLES = {
     "report": lambda: fc.evaluate(fc.Heuristic("tuned"), deals=[1, 11982, 2], max_nodes=10**5),
     "made_env": lambda: played(gymnasium.make("FreeCell-v0", max_episode_steps=9)),
     "spec": lambda: gymnasium.spec("FreeCell-v0"),
-    "fresh_env": lambda: fc.FreeCellEnv(mask_in_observation=True, render_mode="ansi"),
+    "fresh_env": lambda: fc.FreeCellEnv(
+        mask_in_observation=True, mask_repeats=False, render_mode="ansi"
+    ),
     "board_pool_env": lambda: played(fc.FreeCellEnv(boards=BOARDS, **SHORT)),
     "range_pool_env": lambda: played(fc.FreeCellEnv(seeds=range(5, 10**12, 3), **SHORT)),
     "made_vector_env": lambda: played_rows(

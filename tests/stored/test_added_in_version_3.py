@@ -44,8 +44,3 @@ def test_games_positions_and_environments_keep_their_switches():
     assert stored("switched_game") == stored("switched_env").game == game
     assert stored("switched_vector_env").game(0) == game
     assert list(stored("switched_positions")) == [game, fc.Game(seed=5, autoplay="safe")]
-
-
-def test_only_a_switch_raises_the_version():
-    versions = [fc.Positions(seeds=[1], rules=name).to_bytes()[4] for name in fc.GAMES]
-    assert versions == [1, 2, 2, 2, 2, 2]

@@ -84,10 +84,17 @@ def test_an_env_that_was_never_reset(stored):
     assert old.render() == new.render()
 
 
-def test_a_spec_still_makes_envs(stored):
+def test_a_spec_still_makes_the_envs_that_it_made(stored):
     for spec in (stored("spec"), stored("made_env").spec):
-        env, new = gymnasium.make(spec), fc.FreeCellEnv()
-        assert data_equivalence(env.reset(seed=1), new.reset(seed=1), exact=True)
+        pairs = [
+            (gymnasium.make(spec), fc.FreeCellEnv(mask_repeats=False)),
+            (gymnasium.make_vec(spec), fc.FreeCellVectorEnv(mask_repeats=False)),
+        ]
+        for old, new in pairs:
+            assert data_equivalence(old.reset(seed=1), new.reset(seed=1), exact=True)
+            for _ in range(8):
+                action = 259 - np.argmax(new.action_masks()[..., ::-1], axis=-1)
+                assert data_equivalence(old.step(action), new.step(action), exact=True)
 
 
 def test_a_closed_vector_env_stays_closed(stored):

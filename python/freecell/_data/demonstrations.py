@@ -40,7 +40,7 @@ def demonstrations(
     rules: RulesLike | None = None,
     observation: ObservationKind = "features",
     autoplay: Autoplay = "safe",
-    mask_repeats: bool = False,
+    mask_repeats: bool = True,
     **solver_options: Any,
 ) -> Demonstrations:
     """Solve deals, and record the solutions as an environment with these options shows them.

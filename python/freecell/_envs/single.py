@@ -40,7 +40,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
         loss_penalty: Subtracted on terminating without a win.
         on_illegal: `"noop"`, `"raise"` or `"terminate"`.
         mask_repeats: Whether an action that returns to a position of this episode is illegal.
-            Switch it on to train, and to play a policy as `evaluate` does.
+            Without it, an agent may go round in circles until the step limit.
         max_episode_steps: The step at which an episode is truncated; -1 for no limit.
         seeds, deals, boards: A pool to draw deals from, uniformly until `set_pool` gives weights.
         render_mode: `None`, `"ansi"`, `"rgb_array"` or `"human"`.
@@ -62,7 +62,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
         step_penalty: float = 0.0,
         loss_penalty: float = 0.0,
         on_illegal: OnIllegal = "noop",
-        mask_repeats: bool = False,
+        mask_repeats: bool = True,
         max_episode_steps: SupportsIndex | None = MAX_EPISODE_STEPS,
         seeds: Integers | None = None,
         deals: Integers | None = None,
@@ -163,7 +163,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
 
     @property
     def game(self) -> Game:
-        """A copy of the position and move count, with no history to undo."""
+        """A copy of the position, autoplay and move count, with no history to undo."""
         return self._episode.game()
 
     def render(self) -> Any:
@@ -172,9 +172,12 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
 
 
 def env_without_step_limit(**options: Any) -> FreeCellEnv:
-    """The entry point for `gymnasium.make`, which applies the limit with its own wrapper."""
-    options.setdefault("max_episode_steps", -1)
-    return FreeCellEnv(**options)
+    """The entry point for `gymnasium.make`, which applies the limit with its own wrapper.
+
+    The defaults are those of `FreeCell-v0`, whose stored specs do not name `mask_repeats`.
+    """
+    defaults: dict[str, Any] = {"max_episode_steps": -1, "mask_repeats": False}
+    return FreeCellEnv(**defaults | options)
 
 
 # `gymnasium.make` reads the render modes from the entry point.

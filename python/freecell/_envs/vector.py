@@ -8,6 +8,7 @@ from typing import Any, SupportsIndex
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import ArrayLike, NDArray
 
@@ -36,6 +37,8 @@ _Step = tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], di
 # The engine writes five rows of flags. Three more hold the `_key` masks of `info`.
 _TERMINATED, _TRUNCATED, _WON, _ILLEGAL, _STARTED, _KEY_MASKS = range(6)
 _FLAG_ROWS = _KEY_MASKS + 3
+# Gymnasium's `np_random_seed` for a generator that was assigned.
+_SET_BY_USER = -1
 
 
 class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
@@ -79,7 +82,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
         step_penalty: float = 0.0,
         loss_penalty: float = 0.0,
         on_illegal: OnIllegal = "noop",
-        mask_repeats: bool = False,
+        mask_repeats: bool = True,
         max_episode_steps: SupportsIndex | None = MAX_EPISODE_STEPS,
         seeds: Integers | None = None,
         deals: Integers | None = None,
@@ -197,6 +200,9 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
             base = reset_arguments.base_seed(seed, rows)
             streams = range(base, base + rows)
         with self._claimed() as batch:
+            # Entropy is drawn this late so that copies of a new environment get different deals.
+            if not batch.started and self._np_random_seed != _SET_BY_USER:
+                _seed_rows(batch, np.random.default_rng())
             arrays = self._outputs()
             batch.reset(arrays, chosen.view(np.uint8), streams, **starts)
         super().reset(seed=base)
@@ -292,8 +298,21 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
     def np_random(self, value: np.random.Generator) -> None:
         if self._batch is not None and isinstance(value, np.random.Generator):
             with self._claimed() as batch:
-                batch.seed(value.integers(2**63, size=self.num_envs).astype(np.uint64))
-        self._np_random, self._np_random_seed = value, -1
+                _seed_rows(batch, value)
+        self._np_random, self._np_random_seed = value, _SET_BY_USER
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        """What `gymnasium.make_vec` made this from."""
+        return vars(self).get("spec")
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        # A spec that release 0.1.0 stored names this class itself, whose defaults are not v0's.
+        is_default_v0 = spec and spec.id == "FreeCell-v0" and "mask_repeats" not in spec.kwargs
+        if is_default_v0 and self._batch and not self._batch.started:
+            self._batch.allow_repeats()
+        vars(self)["spec"] = spec
 
     def positions(self) -> Positions:
         """A copy of every row's position, with the environment's autoplay."""
@@ -316,7 +335,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
             return batch.legal_actions(index)
 
     def game(self, index: SupportsIndex) -> Game:
-        """A copy of one row's position and move count, with no history to undo."""
+        """A copy of one row's position, autoplay and move count, with no history to undo."""
         with self._claimed() as batch:
             return batch.game(index)
 
@@ -331,14 +350,22 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
 
 
 def vector_env_with_step_limit(num_envs: SupportsIndex = 1, **options: Any) -> FreeCellVectorEnv:
-    """The entry point for `gymnasium.make_vec`, where a limit of `None` is the registered one."""
+    """The entry point for `gymnasium.make_vec`, where a limit of `None` is the registered one.
+
+    The defaults are those of `FreeCell-v0`, whose stored specs do not name `mask_repeats`.
+    """
     if options.get("max_episode_steps", MAX_EPISODE_STEPS) is None:
         warnings.warn(
             f"max_episode_steps=None means the registered {MAX_EPISODE_STEPS}; -1 is no limit",
             stacklevel=3,
         )
         options["max_episode_steps"] = MAX_EPISODE_STEPS
+    options.setdefault("mask_repeats", False)
     return FreeCellVectorEnv(num_envs, **options)
+
+
+def _seed_rows(batch: _core.Batch, random: np.random.Generator) -> None:
+    batch.seed(random.integers(2**63, size=len(batch)).view(np.uint64))
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
