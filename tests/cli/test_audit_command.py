@@ -46,7 +46,7 @@ def greedy(**options):
 def test_an_honest_run_passes(audit, agent, options):
     fc.evaluate(agent, out="run", **SMALL | options)
     said = audit(0)
-    assert "no protocol was checked" in said
+    assert "no protocol was checked" in said.splitlines()[2]
     assert "cannot know what the agent was trained on" in said
 
 
@@ -143,6 +143,33 @@ def test_games_from_elsewhere_must_keep_the_step_limit(audit):
     assert f"a win of {len(actions)} steps" in audit(1)
     fc.Report.from_actions(games, **TIGHT, max_steps=300).save("cut")
     assert "0 of 500 deals" in audit(0, "cut")
+
+
+def test_every_run_beneath_a_folder_is_checked(audit):
+    for out in ("run/a", "run/a/inner", "run/deep/er/b"):
+        greedy(**SMALL, out=out)
+    greedy(**SMALL | {"record": False}, out="run/deep/unrecorded")
+    found = [json.loads(line) for line in audit(1, "run", "--json").splitlines()]
+    passed = {Path(each["folder"]).name: each["passed"] for each in found}
+    assert passed == {"a": True, "inner": True, "b": True, "unrecorded": False}
+    assert audit(0, "run/a").count("every game replays") == 2
+
+
+@pytest.mark.linux
+def test_a_link_is_followed_but_not_in_circles(audit):
+    greedy(**SMALL, out="elsewhere")
+    Path("run").mkdir()
+    Path("run/link").symlink_to("../elsewhere")
+    Path("run/back").symlink_to("../run")
+    assert audit(0).count("every game replays") == 1
+
+
+@pytest.mark.parametrize("name", ["tight", "eight-off"])
+def test_a_folder_with_a_suites_name_must_hold_that_suite(audit, name, monkeypatch):
+    greedy(**SMALL, out=name)
+    assert f'not those of the suite "{name}"' in audit(1, name)
+    monkeypatch.chdir(name)
+    assert f'not those of the suite "{name}"' in audit(1, ".")
 
 
 def test_a_benchmark_needs_all_its_suites_by_one_agent(audit):

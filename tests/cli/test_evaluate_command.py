@@ -1,5 +1,6 @@
 """`freecell evaluate` and `freecell compare`: folders, plots, weights files and users' code."""
 
+import errno
 import json
 import os
 import sys
@@ -127,13 +128,49 @@ def test_a_name_labels_the_run_and_an_edit_still_counts(run):
     assert "different run" in run(f"{line} step-100", 2).err
 
 
-def test_a_changed_checkpoint_gets_one_line_of_warning(run):
+def test_a_changed_checkpoint_is_refused(run):
     Path("mine.py").write_text(f"SIGN = int(open('sign').read())\n{SCORE}")
-    for sign in ("1", "-1"):
+    for sign, code in (("1", 0), ("-1", 2)):
         Path("sign").write_text(sign)
-        printed = run(f"evaluate mine.py:f {DEALS} --search greedy --out run").err
-    assert printed.splitlines()[1].startswith("freecell: warning: the function now plays")
-    assert len(printed.splitlines()) == 2
+        printed = run(f"evaluate mine.py:f {DEALS} --search greedy --out run", code)
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert printed.err.startswith("freecell: the function now plays")
+
+
+def test_the_json_of_a_comparison_says_where_the_protocols_differ(run):
+    def protocol(options):
+        return json.loads(run(f"compare {options} {DEALS} --json").out)["protocol"]
+
+    assert protocol("tips random --search greedy") == []
+    assert protocol("tips baseline --search beam --beam-width 2") == []
+    assert "search: best-first (up to 9 nodes) against none" in protocol(
+        "tips random --max-nodes 9"
+    )
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "evaluate tips --seeds 0-1 --seeds=2-3",
+        "evaluate tips --seed 0 --game eight-off --game forecell",
+        "solve --deal 1 --deal 2",
+        "view run --out a.html --out b.html",
+    ],
+)
+def test_a_second_value_for_an_option_is_refused(run, line):
+    assert "takes one value, but is given 2" in run(line, 2).err
+
+
+@pytest.mark.parametrize("line", ["view run --out a.html", "evaluate run --plot a.png"])
+def test_a_full_disk_leaves_the_old_page_or_plot(run, line, monkeypatch):
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    run(f"evaluate random {DEALS} --record --out run")
+    (file := Path(line.split()[-1])).write_text("old")
+    monkeypatch.setattr(os, "fsync", fail)
+    assert os.strerror(errno.ENOSPC) in run(line, 4).err
+    assert (file.read_text(), sorted(os.listdir())) == ("old", [file.name, "run"])
 
 
 @pytest.fixture
@@ -162,7 +199,9 @@ def test_a_pattern_is_the_runs_of_a_method(run, methods):
 
 def test_patterns_that_are_no_method_say_so(run, methods):
     assert "no folder matches runs/dqn-*" in run("compare runs/long-* runs/dqn-*", 2).err
-    assert "only runs/short-1 matches" in run("compare runs/long-* runs/s*1").err.replace("\\", "/")
+    assert "only runs/short-1 matches" in run("compare runs/long-* runs/s*1", 2).err.replace(
+        "\\", "/"
+    )
     assert "in quotes" in run("compare runs/long-0 runs/long-1 runs/long-2", 2).err
     assert "SECOND is missing" in run("compare runs/long-*", 2).err
     Path("runs/long-0").rename("runs/long-[1]")

@@ -40,14 +40,16 @@ def test_a_failed_write_under_out_is_a_failure(command, owner, call, number, mon
     assert _cli.main([*command, "--out", "run"]) == 0
 
 
-@pytest.mark.parametrize(
-    "command", [[*EVALUATE, "--plot"], ["solve", "--seed", "0", "--ranks", "1", "--gif"]]
-)
-def test_so_is_an_image_that_cannot_be_written(command, capsys):
-    name = "taken.gif" if "--gif" in command else "taken.svg"
-    os.mkdir(name)
-    assert _cli.main([*command, name]) == 4
-    assert name in capsys.readouterr().err
+def test_a_folder_is_no_name_for_a_plot(capsys):
+    os.mkdir("taken.svg")
+    assert _cli.main([*EVALUATE, "--plot", "taken.svg"]) == 2
+    assert "taken.svg" in capsys.readouterr().err
+
+
+def test_a_gif_that_cannot_be_written_is_a_failure(capsys):
+    os.mkdir("taken.gif")
+    assert _cli.main(["solve", "--seed", "0", "--ranks", "1", "--gif", "taken.gif"]) == 4
+    assert "taken.gif" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("is_windows", "code"), [(True, 141), (False, 4)])

@@ -11,7 +11,6 @@ import signal
 import subprocess
 import sys
 import time
-import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from unittest import mock
 
@@ -357,16 +356,41 @@ def test_other_weights_never_resume_a_run_where_they_can_be_seen(tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"repeats": 3, "record": True}])
-def test_any_other_function_that_has_changed_gets_a_warning(options, tmp_path):
+def test_any_other_function_that_has_changed_is_refused(options, tmp_path):
     options = {"max_steps": 50, "seeds": range(20), "rules": {"ranks": 6}} | options
     first = run(tmp_path, Checkpoint(0), **options)
-    with warnings.catch_warnings(), ThreadPoolExecutor(1) as executor:
-        warnings.simplefilter("error")
-        run(tmp_path, Checkpoint(0), **options, executor=executor)
+    with ThreadPoolExecutor(1) as executor:
+        assert run(tmp_path, Checkpoint(0), **options, executor=executor).table == first.table
+    parts(tmp_path)[-1].unlink()
+    before = snapshot(tmp_path)
     for player, cause in [(Checkpoint(1), "games otherwise"), (FirstLegal(0), "not be checked")]:
-        with pytest.warns(UserWarning, match=cause) as caught:
-            assert run(tmp_path, player, **options).table == first.table
-        assert caught[0].filename == __file__
+        with pytest.raises(ValueError, match=cause):
+            run(tmp_path, player, **options)
+    assert snapshot(tmp_path) == before
+
+
+def test_other_code_on_the_same_weights_is_refused(tmp_path):
+    class Reversed(SeenCheckpoint):
+        def __call__(self, observations, masks):
+            return -super().__call__(observations, masks)
+
+    run(tmp_path, SeenCheckpoint(0), max_steps=50, record=True)
+    with pytest.raises(ValueError, match="games otherwise"):
+        run(tmp_path, Reversed(0), max_steps=50, record=True)
+
+
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_a_report_never_reads_a_later_run_in_its_folder(is_loaded, tmp_path):
+    options = {"max_steps": 50, "rules": {"ranks": 6}, "record": True}
+    first = run(tmp_path / "run", Checkpoint(0), **options)
+    first = fc.Report.load(tmp_path / "run") if is_loaded else first
+    shutil.rmtree(tmp_path / "run")
+    with pytest.raises(ValueError, match="deleted or replaced after this report was made"):
+        first.replay(0)
+    later = run(tmp_path / "run", Checkpoint(1), **options)
+    for read in (lambda: fc.compare(first, later), lambda: first.table, first.mistakes):
+        with pytest.raises(ValueError, match="deleted or replaced"):
+            read()
 
 
 def test_a_function_that_answers_to_any_name_is_a_plain_function(tmp_path):

@@ -35,8 +35,27 @@ def scripted(games, key="seeds", **options):
     return fc.Report.from_actions(actions, **{key: deals}, rules=rules, autoplay="off", **options)
 
 
-def winning(count):
-    return scripted([(seed, seed < count) for seed in range(400)])
+def winning(count, network=None):
+    """Reports with a `network` are of different ones, even if they play alike."""
+    report = scripted([(seed, seed < count) for seed in range(400)])
+    report._settings["weights_hash"] = network
+    return report
+
+
+class Network:
+    def __init__(self, seed):
+        self.scores = np.random.default_rng(seed).random(260)
+
+    def __call__(self, observations, masks):
+        return masks * self.scores
+
+    def _freecell_weights(self):
+        return [self.scores]
+
+
+def trained(seed, **options):
+    policy = fc.Policy(Network(seed), observation="cards", temperature=1)
+    return fc.evaluate(policy, seeds=SEEDS, rules=RULES, **options)
 
 
 def figures(found):
@@ -59,7 +78,9 @@ def test_stored_runs_and_their_comparison_open():
     runs, found = pickle.loads((ROOT / "tests/data/runs-v2.pickle").read_bytes())
     assert runs.win_rates.tolist() == [played(seed).win_rate for seed in range(3)]
     again = fc.compare(runs, played(3, max_steps=9))
-    assert (str(found), figures(found)) == (str(again), pytest.approx(figures(again)))
+    # A comparison keeps the p that its release gave.
+    assert str(found) == str(again).replace(f"{again.p_value:.2g}", "2.9e-05")
+    assert figures(found) == pytest.approx(figures(again), abs=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -78,15 +99,49 @@ def test_runs_refuse(given, cause):
         fc.Runs(given())
 
 
-def test_runs_under_two_protocols_get_a_warning():
-    with pytest.warns(UserWarning, match="step limit: 300 against 300 or 9"):
+def test_runs_under_two_protocols_are_refused():
+    with pytest.raises(ValueError, match="step limit: 300 against 9"):
         fc.Runs([played(), played(1), played(2, max_steps=9)])
+    handed_in = fc.Report.from_actions([[]] * 60, seeds=SEEDS, rules=RULES, max_steps=300)
+    unmasked = fc.evaluate(fc.Policy("random", mask_repeats=False), seeds=SEEDS, rules=RULES)
+    with pytest.raises(ValueError, match="mask_repeats: False against True"):
+        fc.Runs([handed_in, played(), unmasked])
+
+
+def test_one_network_or_folder_twice_is_refused(tmp_path):
+    played(out=tmp_path, chunk_size=7)
+    for given, cause in [
+        ([trained(0), trained(1), trained(0, rng_seed=1, name="again")], "same weights"),
+        ([tmp_path, played(1), tmp_path], "played every game alike"),
+        ([tmp_path, played(name="again")], "played every game alike"),
+        ([winning(0), winning(0)], "played every game alike"),
+    ]:
+        with pytest.raises(ValueError, match=f"given twice.*{cause}.*rng_seed is 0 by default"):
+            fc.Runs(given)
+    assert fc.Runs(scripted([(0, False)], name=name) for name in "ab").win_rate == 0
+
+
+def test_a_run_on_both_sides_is_refused():
+    runs = fc.Runs([trained(0), trained(1)])
+    for other in (runs, fc.Runs([trained(2), trained(1, rng_seed=5)]), trained(0)):
+        with pytest.raises(ValueError, match="given twice"):
+            fc.compare(other, runs)
+    beams = fc.Runs(trained(seed, search="beam", beam_width=8) for seed in range(2))
+    assert fc.compare(beams, runs).difference > 0
+
+
+def test_stored_runs_open_even_if_they_would_now_be_refused():
+    """Release 0.3.0 stored one run twice, and a third with another step limit."""
+    runs = pickle.loads((ROOT / "tests/data/runs-doubled-v2.pickle").read_bytes())
+    reports = [played(), played(), played(1, max_steps=9)]
+    assert runs.win_rates.tolist() == [report.win_rate for report in reports]
+    assert str(pickle.loads(pickle.dumps(runs))) == str(runs)
 
 
 @pytest.mark.parametrize("count", [0, 3, 200, 400])
-def test_copies_of_one_run_say_what_it_says(count):
-    report = winning(count)
-    runs = fc.Runs([report] * 5)
+def test_networks_that_play_alike_say_what_one_says(count):
+    report = winning(count, "fixed")
+    runs = fc.Runs(winning(count, network) for network in "abcde")
     assert runs.interval == pytest.approx(report.interval, abs=3e-4)
     found = fc.compare(runs, report)
     assert (found.difference, found.p_value) == (0, 1)
@@ -112,7 +167,7 @@ def test_two_networks_can_differ_where_their_methods_do_not():
     ("counts", "fixed"), [((300, 320, 310), 250), ((400, 400), 0), ((1, 5), 2)]
 )
 def test_runs_against_a_report_in_either_order(counts, fixed):
-    runs, report = fc.Runs(map(winning, counts)), winning(fixed)
+    runs, report = fc.Runs(map(winning, counts, "abc")), winning(fixed)
     found, reverse = fc.compare(runs, report), fc.compare(report, runs)
     difference, low, high, p_value, ahead, behind = figures(found)
     assert figures(reverse) == pytest.approx((-difference, -high, -low, p_value, behind, ahead))
@@ -157,6 +212,12 @@ def test_five_runs_keep_their_coverage_and_equal_methods_seldom_differ(rate, of_
     assert max(differed) <= 0.07
 
 
+def test_runs_near_99_percent_with_a_wide_spread_keep_their_coverage():
+    covered, *differed = simulate(0.99, 0.6, trials=1000, deals=2000)
+    assert covered >= 0.92
+    assert max(differed) <= 0.07
+
+
 def test_the_plot_shows_each_run_and_keeps_names_as_text():
     runs = fc.Runs(played(seed, name=f"$a^$ {seed}") for seed in range(4))
     figure = runs.plot(fixed := played(9, name="_fixed"))
@@ -177,7 +238,8 @@ def test_listed_tries_are_paired_by_deal_and_each_deal_counts_once(key):
     found = fc.compare(tries, once)
     assert figures(found) == figures(fc.compare(scripted([(3, True), (7, False)], key), once))
     assert found.difference == 0.5 == -fc.compare(once, tries).difference
-    assert fc.compare(fc.Runs([tries, tries]), once).difference == 0.5
+    fewer = scripted([(3, True), (7, False)], key)
+    assert fc.compare(fc.Runs([tries, fewer]), once).difference == 0.5
     assert "on 2 deals" in str(found)
     with pytest.raises(ValueError, match="different deals: of 2 and 2, they share 1"):
         fc.compare(tries, scripted([(3, False), (8, False)], key))

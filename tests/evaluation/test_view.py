@@ -47,9 +47,9 @@ def test_100_games_of_the_most_steps_stay_under_3_mb(tmp_path):
         ("games.html", [], "rows is empty"),
         ("games.html", 3, "rows must be a list"),
         ("games.html", [150], "row must be from"),
-        ("nowhere/games.html", None, "a folder that exists"),
-        (".", None, "must be a file"),
-        (None, None, "file must be a path"),
+        ("nowhere/games.html", None, "no folder"),
+        (".", None, "must be a plain file"),
+        (None, None, "file must be the path"),
     ],
 )
 def test_a_refusal_writes_nothing(report, file, rows, cause, tmp_path, monkeypatch):
@@ -57,6 +57,14 @@ def test_a_refusal_writes_nothing(report, file, rows, cause, tmp_path, monkeypat
     with pytest.raises(ValueError, match=cause):
         report.view(file, rows)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["_run.json", "mine.bin", "html"])
+def test_a_page_replaces_no_other_kind_of_file(report, name, tmp_path):
+    (tmp_path / name).write_text("kept")
+    with pytest.raises(ValueError, match=r"must end in \.html"):
+        report.view(tmp_path / name, [0])
+    assert (tmp_path / name).read_text() == "kept"
 
 
 def test_games_must_have_been_recorded(tmp_path):

@@ -24,7 +24,7 @@ from freecell._cli import (
     train,
     verify,
 )
-from freecell._cli.binding import bind
+from freecell._cli.binding import Command, bind
 from freecell._cli.output import ExitCode, warn
 from freecell._support.printing import printable
 
@@ -46,7 +46,7 @@ for _command in (
     play.play,
     puzzles.puzzles,
 ):
-    app.command()(bind(_command))
+    app.command(cls=Command)(bind(_command))
 
 # Typer does not export this class, which is Click's in some releases and its own in others.
 _UsageError: type[typer.BadParameter] = typer.BadParameter.__mro__[1]

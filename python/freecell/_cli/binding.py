@@ -8,10 +8,13 @@ import functools
 import inspect
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from typer.core import TyperCommand, TyperOption
 
 # `~`, `~/runs` or `~ada/runs`. Windows would take a file such as `~draft.txt` for a user's name.
 _AT_HOME = re.compile(r"~$|~[^/\\]*[/\\]")
@@ -21,6 +24,18 @@ _NOT_PATHS = ("name",)
 @dataclass(frozen=True)
 class Group:
     function: Callable[..., Any]
+
+
+class Command(TyperCommand):
+    """Refuses a second value for an option that takes one. Typer would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option, count in Counter(given).items():
+            takes_one = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+            if takes_one and count > 1:
+                raise ValueError(f"{option.opts[0]} takes one value, but is given {count}")
+        return super().parse_args(ctx, args)
 
 
 def bind(command: Callable[..., Any]) -> Callable[..., Any]:

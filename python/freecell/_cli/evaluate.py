@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import io
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ import freecell
 from freecell._cli import options
 from freecell._cli.output import print_json, warn, writing
 from freecell._cli.selection import Selection, required
+from freecell._support.files import check_writable, write_whole
 
 if TYPE_CHECKING:
     from freecell._cli.agents import Agent
@@ -76,7 +78,8 @@ def compare(
     if json:
         fields = ("difference", "interval", "p_value", "only_first", "only_second")
         records = {label: json_of(report) for label, report in zip(both, reports, strict=True)}
-        print_json(records | {field: getattr(comparison, field) for field in fields})
+        found = {field: getattr(comparison, field) for field in fields}
+        print_json(records | found | {"protocol": comparison._protocol_differences})
     else:
         print(*reports, comparison, sep="\n\n")
     draw(reports)
@@ -130,11 +133,13 @@ def play(
 
 
 def _options_of(agent: "Agent", given: dict[str, Any], is_alone: bool) -> dict[str, Any]:
-    """Those of the options that bear on an agent. In a comparison, a policy takes no search."""
+    """Those of the options that bear on an agent."""
     from freecell._evaluation.job import DEFAULTS, used_options
 
     own = dict(given)
-    if isinstance(agent.player, freecell.Policy) and not is_alone:
+    # In a comparison, a search that a policy cannot take is for the other side.
+    cannot_search = agent.name == "random" or own.get("search") in ("greedy", "a-star")
+    if isinstance(agent.player, freecell.Policy) and cannot_search and not is_alone:
         own.pop("search", None)
     unused = set(DEFAULTS) - set(used_options(agent.player, own.get("search")))
     return {name: value for name, value in own.items() if name not in unused}
@@ -149,20 +154,21 @@ def _plotter(file: Path | None) -> "Callable[[Sequence[Any]], None]":
         from matplotlib.backend_bases import FigureCanvasBase
     except ImportError:
         raise ValueError("--plot needs Matplotlib: install freecell's `plot` extra") from None
-    if file.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+    if (kind := file.suffix[1:].lower()) not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(
             f"--plot takes a file with an extension such as .png, .svg or .pdf, not {file}"
         )
-    if not file.parent.is_dir():
-        raise ValueError(f"--plot: there is no folder {file.parent}")
+    with writing():
+        path = check_writable("--plot", file)
 
     def draw(reports: "Sequence[Any]") -> None:
         # A Runs can draw a Report beside it, but not the other way round.
         first, *others = sorted(reports, key=lambda one: isinstance(one, freecell.Report))
-        figure = first.plot(*others)
-        with writing():
-            figure.savefig(file)
+        figure, image = first.plot(*others), io.BytesIO()
+        figure.savefig(image, format=kind)
         pyplot.close(figure)
+        with writing():
+            write_whole(path, image.getvalue())
 
     return draw
 

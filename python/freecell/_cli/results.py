@@ -21,7 +21,7 @@ _UNKNOWABLE = (
 
 def audit(
     folder: Annotated[
-        Path, typer.Argument(metavar="FOLDER", help="The folder of a run, or of a benchmark.")
+        Path, typer.Argument(metavar="FOLDER", help="A run, or a folder with runs beneath it.")
     ],
     json: options.Json = False,
 ) -> ExitCode:
@@ -35,11 +35,12 @@ def audit(
             print_json(found | (json_of(report) if report else {}))
             continue
         lines = [f"FAILED: {fault}" for fault in faults] or [
-            "passed: every game replays to its row",
-            f'passed: the protocol of the suite "{suite}" was kept'
-            if suite
-            else "the deals and rules are no suite's, so no protocol was checked",
+            "passed: every game replays to its row"
         ]
+        if report and not suite:
+            lines.insert(0, "the deals and rules are no suite's, so no protocol was checked")
+        elif not faults:
+            lines.append(f'passed: the protocol of the suite "{suite}" was kept')
         heading, *solved = summary.splitlines()[:2]
         lines = [f"{path}: {heading}", *solved, *(f"  {line}" for line in lines)]
         print(*map(printable, lines), sep="\n")
@@ -52,7 +53,7 @@ def view(
     folder: Annotated[
         Path, typer.Argument(metavar="FOLDER", help="The folder of a run with --record.")
     ],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The page, such as games.html.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The page, whose name ends in .html.")],
     rows: Annotated[
         str | None,
         typer.Option(metavar="RANGE", help="Such as 0-9,42. By default up to 100, losses first."),

@@ -5,7 +5,6 @@ import glob
 import os
 
 from freecell._cli.agents import Agent, load
-from freecell._cli.output import warn
 from freecell._core import Rules
 from freecell._evaluation import Report, Runs
 
@@ -24,14 +23,17 @@ def side(name: str, rules: Rules, prefers_agent: bool = False) -> Agent | Report
 def sides(first: str, second: str | None, rules: Rules) -> list[Side]:
     """The two sides of a comparison. A pattern stands for the runs of one method."""
     if second is not None:
-        return [_runs(name) if _is_pattern(name) else side(name, rules) for name in (first, second)]
+        return [
+            Runs(matches(name)) if is_pattern(name) else side(name, rules)
+            for name in (first, second)
+        ]
     # On Windows, `compare runs/*` must mean what a shell makes of it elsewhere.
-    if not _is_pattern(first) or len(folders := _folders(first)) != 2:
+    if not is_pattern(first) or len(folders := _folders(first)) != 2:
         raise ValueError("compare takes two sides, but SECOND is missing")
     return [Report.load(folder) for folder in folders]
 
 
-def _is_pattern(name: str) -> bool:
+def is_pattern(name: str) -> bool:
     is_there = any(map(os.path.exists, (name, name.rpartition(":")[0])))
     return not is_there and not set("*?[").isdisjoint(name)
 
@@ -40,11 +42,14 @@ def _folders(pattern: str) -> list[str]:
     return sorted(filter(os.path.isdir, glob.glob(pattern)))
 
 
-def _runs(pattern: str) -> Report | Runs:
+def matches(pattern: str) -> list[str]:
+    """The folders of one method's runs."""
     folders = _folders(pattern)
     if not folders:
         raise ValueError(f"no folder matches {pattern}")
-    if len(folders) > 1:
-        return Runs(folders)
-    warn(f"only {folders[0]} matches {pattern}, so this is about that one run")
-    return Report.load(folders[0])
+    if len(folders) == 1:
+        raise ValueError(
+            f"only {folders[0]} matches {pattern}, and one run is no evidence about a method; "
+            "for that run alone, give its folder"
+        )
+    return folders

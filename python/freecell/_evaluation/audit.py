@@ -1,5 +1,6 @@
 """Checking reported results from their folder alone. Nothing in the folder is run or unpickled."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,20 +30,26 @@ class Audit(NamedTuple):
 
 
 def audit(folder: Path) -> list[Audit]:
-    """Audits a run, or the runs in a folder. Those that are named after suites are a benchmark."""
-    if holds_run(folder):
-        return [_audit_run(folder)]
-    runs = {path.name: _audit_run(path) for path in sorted(folder.iterdir()) if holds_run(path)}
-    if not runs:
+    """Audits every run in or beneath a folder."""
+    found = [_audit_run(folder)] if holds_run(folder) else []
+    found += _audit_within(folder, {folder.resolve()})
+    if not found:
         raise ValueError(f"{folder} holds neither a run nor the runs of a benchmark")
-    for name, run in runs.items():
-        if run.report and name in _SUITES and run.suite != name:
-            run.faults.append(f'its deals and rules are not those of the suite "{name}"')
+    return found
+
+
+def _audit_within(folder: Path, above: set[Path]) -> Iterator[Audit]:
+    """Runs that lie side by side, and are named after suites, are a benchmark."""
+    # A link is followed, unless it leads back up.
+    paths = [p for p in sorted(folder.iterdir()) if p.is_dir() and p.resolve() not in above]
+    runs = {path.name: _audit_run(path) for path in paths if holds_run(path)}
     if runs.keys() & SUITES:
         missing = ["this suite of the benchmark is missing"]
         runs = {name: runs.get(name, Audit(folder / name, missing)) for name in SUITES} | runs
         _check_one_agent([runs[name] for name in SUITES])
-    return list(runs.values())
+    yield from runs.values()
+    for path in paths:
+        yield from _audit_within(path, above | {path.resolve()})
 
 
 def _audit_run(folder: Path) -> Audit:
@@ -51,6 +58,8 @@ def _audit_run(folder: Path) -> Audit:
         ids = np.concatenate([table.column(0).to_numpy() for table in report._tables()])
         suite = _suite_of(report._settings, ids)
         faults = [*_deal_faults(report._settings, ids), *_replay_faults(report)]
+        if (name := Path(os.path.abspath(folder)).name) in _SUITES and name != suite:
+            faults.append(f'its deals and rules are not those of the suite "{name}"')
         if suite:
             faults += _protocol_faults(report, ids)
         return Audit(folder, faults, report, suite, str(report))

@@ -58,12 +58,14 @@ def compare(first: Report | Runs, second: Report | Runs) -> Comparison:
 
     A `Report` stands for one fixed agent, and `Runs` for the method that trained them. Both sides
     must be on the same deals and under the same rules. Their tries at each deal may differ.
+    With `Runs`, no run may be on both sides.
     """
     sides = reports_of("compare", first), reports_of("compare", second)
     reports = [*sides[0], *sides[1]]
     pairing.check_deals(reports)
     if has_runs := len(reports) > 2:
         wins, games = pairing.by_deal(reports)
+        pairing.check_distinct(reports)
         paired = crossed.paired(*np.split(wins / games, [len(sides[0])]))
     elif pairing.list_the_same_deals(reports):
         deal_of = reports[0 if reports[0]._boards is not None else 1]._deal_of()

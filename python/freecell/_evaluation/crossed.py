@@ -5,6 +5,10 @@ deal. Its mean varies for two reasons. Other deals would give other column means
 measures that, and includes the luck of single games. Other training seeds would give other row
 means: their spread measures that, once the luck of single games is taken out, so as not to count
 it twice. A few runs measure their part badly, so Student's t stands in for the normal distribution.
+
+Near 100% the runs' rates are skewed: most are close together and a few are far below, so a handful
+of runs often looks too good and too alike. Their probits are not skewed. So each interval is joined
+with a t interval of the probits, and a test gives the larger p of the two.
 """
 
 import math
@@ -25,7 +29,7 @@ def rate_interval(shares: Floats, weights: Floats, rate: float) -> tuple[float, 
     It is Wilson's, for as many independent games as would have the same variance. So it stays
     within 0 and 1, and keeps a width where every game is won.
     """
-    from scipy.special import stdtrit
+    from scipy.special import ndtr, stdtrit
 
     # As in `evidence`, about four more deals are imagined: half always won, and half never.
     deals, means = 1 / (weights @ weights), shares.mean(axis=0)
@@ -36,19 +40,22 @@ def rate_interval(shares: Floats, weights: Floats, rate: float) -> tuple[float, 
     pull = stdtrit(freedom, 0.975) ** 2 * (of_deals + of_training) / (padded * (1 - padded))
     reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     low, high = ((rate + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
-    return float(np.clip(low, 0, rate)), float(np.clip(high, rate, 1))
+    (centre,), (variance,), freedom = _probits([shares], weights)
+    far_low, far_high = ndtr(centre + stdtrit(freedom, (0.025, 0.975)) * math.sqrt(variance))
+    return float(np.clip(min(low, far_low), 0, rate)), float(np.clip(max(high, far_high), rate, 1))
 
 
 def paired(first: Floats, second: Floats) -> Paired:
     """The difference of two win rates, its 95% interval and p. A fixed agent is a single row."""
     from scipy.optimize import brentq
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import ndtr, stdtr, stdtrit
 
     leads, deals = first.mean(axis=0) - second.mean(axis=0), first.shape[1]
     rates = np.array([first.mean(), second.mean()])
     # One more disagreement is imagined, as by Agresti and Min, in case there was none by chance.
     of_deals = (leads.var() + 1 / deals) / deals
-    of_training, freedom = _training([first, second], np.full(deals, 1 / deals), of_deals)
+    weights = np.full(deals, 1 / deals)
+    of_training, freedom = _training([first, second], weights, of_deals)
     blame = of_training / (of_deals + of_training.sum()) * (1, -1)
 
     def error(shift: float) -> float:
@@ -70,9 +77,36 @@ def paired(first: Floats, second: Floats) -> Paired:
 
     difference = float(rates[0] - rates[1])
     p_value = 2 * float(stdtr(freedom, -abs(difference) / error(-difference)))
-    interval = difference - reach(-1), difference + reach(1)
+    low, high = difference - reach(-1), difference + reach(1)
+
+    centres, variances, degrees = _probits([first, second], weights)
+    spread = math.sqrt(variances.sum())
+    p_value = max(p_value, 2 * float(stdtr(degrees, -abs(centres[0] - centres[1]) / spread)))
+    # Each side moves by its share of the variance, so an end is 0 just where p is 0.05.
+    shifts = stdtrit(degrees, 0.975) * variances / spread * (1, -1)
+    far_low, far_high = (float(ndtr(centres + sign * shifts) @ (1, -1)) for sign in (-1, 1))
+    interval = min(low, far_low), max(high, far_high)
     ahead, behind = (int(np.count_nonzero(sign * leads > 1e-12)) for sign in (1, -1))
     return Paired(difference, interval, p_value, False, ahead, behind)
+
+
+def _probits(sides: Sequence[Floats], weights: Floats) -> tuple[Floats, Floats, float]:
+    """The probit of each side's win rate, its variance, and the degrees of freedom in all.
+
+    If the runs' probits are normal, with mean m and variance v, then that of the method's rate is
+    m / sqrt(1 + v). Both m and v are estimates, and each adds to its variance.
+    """
+    from scipy.special import ndtri
+
+    deals, found = 1 / (weights @ weights), []
+    for shares in sides:
+        probits = ndtri((shares @ weights * deals + 0.5) / (deals + 1))
+        freedom = max(len(shares) - 1, 1)
+        spread = max(probits.var() * len(shares) / freedom, 1e-30)
+        centre, part = probits.mean() / math.sqrt(1 + spread), spread / (1 + spread)
+        found.append((centre, part / len(shares) + (centre * part) ** 2 / (2 * freedom), freedom))
+    centres, variances, freedoms = np.array(found).T
+    return centres, variances, float(variances.sum() ** 2 / (variances**2 / freedoms).sum())
 
 
 def _training(sides: Sequence[Floats], weights: Floats, of_deals: float) -> tuple[Floats, float]:

@@ -35,6 +35,10 @@ def _run_id(settings: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
 
 
+def _digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()
+
+
 @contextlib.contextmanager
 def _reading(record: Path) -> Iterator[None]:
     try:
@@ -52,6 +56,8 @@ class Folder:
         self.path = path
         self.settings, self.version = settings, version
         self._run_id = _run_id(settings)
+        # A report reads its parts again and again, and must never get those of a later run.
+        self._digests: dict[range, bytes] = {}
 
     @classmethod
     def existing(cls, path: str | os.PathLike[str]) -> "Folder":
@@ -151,7 +157,12 @@ class Folder:
     def read(self, rows: range) -> Table:
         path = self._part_path(rows)
         # Read apart from parsing, so that a failing disk is not taken for a damaged part.
-        content = path.read_bytes()
+        content = b"" if rows in self._digests and not path.exists() else path.read_bytes()
+        if self._digests.setdefault(rows, _digest(content)) != _digest(content):
+            raise ValueError(
+                f"{path} was deleted or replaced after this report was made; give each run a "
+                "folder of its own"
+            )
         try:
             if self.version == 1:
                 table = parts.decode_version_1(content, self._stamp(rows), self.settings["key"])
@@ -168,7 +179,9 @@ class Folder:
         return table
 
     def write(self, rows: range, table: Table) -> None:
-        self._write(self._part_path(rows), parts.encode(table, self._stamp(rows)))
+        content = parts.encode(table, self._stamp(rows))
+        self._write(self._part_path(rows), content)
+        self._digests[rows] = _digest(content)
 
     def save(self, table: Table, boards: _core.Positions | None) -> None:
         """Writes the table of a whole run. Parts that are there already must agree with it."""

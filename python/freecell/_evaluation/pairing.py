@@ -1,5 +1,7 @@
 """What reports must share to be set side by side, and where they may differ."""
 
+import hashlib
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +10,8 @@ from numpy.typing import NDArray
 
 from freecell._evaluation.report import Report
 from freecell._evaluation.tables import solved_rows
+
+_MATTERS = ("autoplay", "step limit", "mask_repeats", "search")
 
 
 def list_the_same_deals(reports: Sequence[Report]) -> bool:
@@ -56,19 +60,61 @@ def _different(cause: str) -> ValueError:
     return ValueError(f"the reports are on different deals: {cause}")
 
 
+def check_distinct(reports: Sequence[Report]) -> None:
+    """Refuses one trained agent twice, which would pass for evidence that training has no luck."""
+    marks = [(_network(report._settings), _games_digest(report)) for report in reports]
+    for first, second in itertools.combinations(range(len(reports)), 2):
+        (network, games), (other_network, other_games) = marks[first], marks[second]
+        if network and other_network:
+            is_same, cause = network == other_network, "have the same weights"
+        else:
+            is_same, cause = games == other_games, "played every game alike"
+        # A network with a search and without one is two agents.
+        if is_same and not protocol_differences([reports[first]], [reports[second]]):
+            raise ValueError(
+                f"one run is given twice: ({reports[first]._label}) and ({reports[second]._label}) "
+                f"{cause}. Train each run with a seed of its own, since rng_seed is 0 by default, "
+                "and give each folder once"
+            )
+
+
+def _network(settings: dict[str, Any]) -> str | None:
+    """What names the weights of a trained agent, if they are known."""
+    builtin = settings.get("builtin")
+    return settings.get("weights_hash") or (builtin if builtin == "baseline" else None)
+
+
+def _games_digest(report: Report) -> bytes:
+    # Two programs that won nothing may both hand in empty games, and are told apart by name.
+    digest, steps = hashlib.sha256(), 0
+    for table in report._tables():
+        counts = np.column_stack([table[name] for name in ("steps", "moves", "cards_home")])
+        digest.update(counts.tobytes())
+        steps += counts[:, 0].sum()
+    return digest.digest() if steps else ascii(report._settings["name"]).encode()
+
+
+def check_one_protocol(reports: Sequence[Report]) -> None:
+    for matter in _MATTERS:
+        if len(values := _values(matter, reports)) > 1:
+            raise ValueError(
+                f"the runs differ in {matter}: {' against '.join(values)}. Play all the runs of a "
+                "method with the same options"
+            )
+
+
 def protocol_differences(first: Sequence[Report], second: Sequence[Report]) -> tuple[str, ...]:
     """Such as "autoplay: safe against off", for each matter that is known of both sides."""
     found = []
-    for matter in ("autoplay", "step limit", "mask_repeats", "search"):
-        one, other = (
-            " or ".join(
-                sorted({_protocol(report._settings).get(matter, "") for report in side} - {""})
-            )
-            for side in (first, second)
-        )
+    for matter in _MATTERS:
+        one, other = (" or ".join(_values(matter, side)) for side in (first, second))
         if one and other and one != other:
             found.append(f"{matter}: {one} against {other}")
     return tuple(found)
+
+
+def _values(matter: str, reports: Sequence[Report]) -> list[str]:
+    return sorted({_protocol(report._settings).get(matter, "") for report in reports} - {""})
 
 
 def _protocol(settings: dict[str, Any]) -> dict[str, str]:

@@ -12,8 +12,8 @@ from freecell._evaluation.tables import to_table
 _DEALS, _MOST_GAMES = 8, 64
 
 
-def doubt(job: Job, games: Games, folder: Folder, part: range, executor: Any) -> str | None:
-    """Plays the first games of a finished part again. If they differ, returns a warning."""
+def check(job: Job, games: Games, folder: Folder, part: range, executor: Any) -> None:
+    """Plays the first games of a finished part again, and refuses a function that differs."""
     rows = part[: min(_DEALS * games.repeats, _MOST_GAMES)]
     stored = folder.read(part).slice(0, len(rows))
     try:
@@ -21,15 +21,18 @@ def doubt(job: Job, games: Games, folder: Folder, part: range, executor: Any) ->
         with contextlib.closing(chunks):
             _, results = next(chunks)
     except Exception as error:
-        # A finished run must open even when what its function needs is gone.
-        return f"the function could not be checked against the games in {folder.path}: {error!r}"
+        raise ValueError(
+            f"the function could not be checked against the games in {folder.path}: {error!r}. "
+            "Report.load reads a finished run without it"
+        ) from error
     again = to_table(games[rows], results, "repeats" in folder.settings)
     changed = sum(
         old != new for old, new in zip(stored.to_pylist(), again.to_pylist(), strict=True)
     )
-    if not changed:
-        return None
-    return (
-        f"the function now plays {changed} of {len(rows)} games otherwise than in {folder.path}, "
-        "whose finished games this report keeps; if it has changed, give it another name and folder"
-    )
+    # A network that is known by its weights may round otherwise in this smaller batch.
+    if changed > (len(rows) // 2 if "weights_hash" in folder.settings else 0):
+        raise ValueError(
+            f"the function now plays {changed} of {len(rows)} games otherwise than in "
+            f"{folder.path}. If it has changed, give it another folder. If it draws random "
+            "numbers, it must take them from context.random to be resumed"
+        )

@@ -132,16 +132,13 @@ def _play(
     for rows, table in folder.recover() if folder else ():
         finished.append(rows)
         tally.add(table)
+    if folder and finished and interface.traits(job.agent).is_function:
+        recheck.check(job, games, folder, finished[0], executor)
     if folder and finished and sys.stderr:
         unit = "deals" if games.repeats == 1 else "games"
         read = f"{tally.statuses.total():,} of {games.count:,} {unit}"
         place = printable(str(folder.path))
         print(f"freecell: {read} were read from {place}, and not played", file=sys.stderr)
-    is_unknown = interface.traits(job.agent).is_function and "weights_hash" not in settings
-    if folder and finished and is_unknown:
-        doubt = recheck.doubt(job, games, folder, finished[0], executor)
-        if doubt:
-            warnings.warn(printable(doubt), stacklevel=3)
 
     slots, can_grow = executors.capacity(executor)
     budget = summary.budget(settings)[1] or 1

@@ -1,7 +1,6 @@
 """One method, trained several times."""
 
 import os
-import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +23,8 @@ class Runs:
     `print` gives a summary, and `len` the number of runs.
 
     Args:
-        reports: At least two reports, or their folders: one for each training seed.
+        reports: At least two reports, or their folders: one for each training seed. They must
+            share a protocol, and no network or folder may be given twice.
     """
 
     __module__ = "freecell"
@@ -38,20 +38,24 @@ class Runs:
         if len(self) < 2:
             raise ValueError(f"Runs needs at least two reports, not {len(self)}")
         pairing.check_deals(self._reports)
+        self._measure()
+        pairing.check_one_protocol(self._reports)
+        pairing.check_distinct(self._reports)
+
+    def _measure(self) -> None:
         wins, games = pairing.by_deal(self._reports)
         # As in a report's win rate, a deal weighs as much as its share of the games.
         weights = (games / games.sum(axis=1, keepdims=True)).mean(axis=0)
         self._interval = crossed.rate_interval(wins / games, weights, self.win_rate)
         self._deals = len(weights)
-        if mixed := pairing.protocol_differences(self._reports[:1], self._reports[1:]):
-            warnings.warn(f"the runs differ in protocol: {'; '.join(mixed)}", stacklevel=2)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"version": VERSION, "reports": self._reports}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_version("the stored Runs", state["version"])
-        Runs.__init__(self, state["reports"])
+        self._reports = state["reports"]
+        self._measure()
 
     @property
     def win_rates(self) -> NDArray[np.float64]:

@@ -5,10 +5,8 @@ the cards that the engine moved, with the pile that each went to.
 """
 
 import json
-import os
 from collections.abc import Iterable
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -20,6 +18,7 @@ from freecell._evaluation import mistakes, summary, tables
 from freecell._evaluation.report import Report
 from freecell._render.cards import CELL_LETTERS, FOUNDATION_ORDER, arrivals, piles
 from freecell._support.errors import WrongType
+from freecell._support.files import File, check_writable, write_whole
 from freecell._support.options import Integers
 
 _GAMES = 100
@@ -27,19 +26,17 @@ _GAMES = 100
 _MAX_NODES = 5_000_000
 
 
-def write_page(report: Report, file: str | os.PathLike[str], rows: Integers | None) -> None:
-    if not isinstance(file, str | os.PathLike):
-        raise WrongType(f"file must be a path, not {type(file).__name__}")
-    path = Path(file).expanduser()
-    if path.is_dir() or not path.parent.is_dir():
-        raise ValueError(f"{file} must be a file in a folder that exists")
+def write_page(report: Report, file: File, rows: Integers | None) -> None:
+    path = check_writable("file", file)
+    if path.suffix.lower() != ".html":
+        raise ValueError(f"a page's name must end in .html, and {path} does not")
     # With "<" escaped, no name can end the script element.
     data = json.dumps(_content(report, rows), separators=(",", ":")).replace("<", "\\u003c")
     html, style, script = (
         files(__name__).joinpath(f"page.{kind}").read_text("utf-8")
         for kind in ("html", "css", "js")
     )
-    path.write_text(Template(html).substitute(style=style, script=script, data=data), "utf-8")
+    write_whole(path, Template(html).substitute(style=style, script=script, data=data).encode())
 
 
 def _content(report: Report, rows: Integers | None) -> dict[str, Any]:
