@@ -17,7 +17,6 @@ from freecell import text
 
 Message = dict[str, str]
 Model = Callable[[list[Message]], str]
-show, read_move = text.show, text.read_move
 
 
 @dataclass
@@ -35,7 +34,7 @@ def play(model: Model, game: fc.Game, max_turns: int = 200, memory: int = 8) -> 
     game.collect(safe=True)
     env = text.FreeCellTextEnv(rules=game.rules, max_illegal=max_turns + 1)
     first_prompt, _ = env.reset(options={"board": game})
-    prompt = show(game)
+    prompt = text.show(game)
     rules = {"role": "system", "content": first_prompt.removesuffix(prompt).strip()}
     result = Result(game.won, 0, 0, [])
     while result.moves + result.illegal_replies < max_turns and not (game.won or game.stuck):

@@ -144,10 +144,10 @@ fn any_bytes_give_legal_actions_or_a_short_error() {
 
         let bytes = fuzzer.mutate(text.as_bytes());
         match read_solution(&start, &bytes, (seed % 2 == 0).then_some(dialect)) {
-            Ok(actions) => {
+            Ok(solution) => {
                 accepted += 1;
                 let mut position = start;
-                actions.into_iter().for_each(|action| position.play(action).unwrap());
+                solution.actions.into_iter().for_each(|action| position.play(action).unwrap());
             }
             Err(SolutionError::Parse(error)) => assert_one_line(&error.message),
             Err(error) => assert_one_line(&error.to_string()),

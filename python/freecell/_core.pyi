@@ -32,12 +32,12 @@ __all__ = [
     "check_games",
     "check_weights",
     "cpu",
+    "decode",
     "feature_scales",
     "fewest_cells",
     "mistakes",
     "parents",
     "read_solution",
-    "read_solution_and_dialect",
     "search_deals",
     "starting_positions",
     "step_through",
@@ -45,7 +45,7 @@ __all__ = [
     "train_value",
     "winning_actions",
     "write_solution",
-    "written_move_of",
+    "written_moves",
 ]
 
 __version__: str
@@ -415,12 +415,10 @@ def search_deals(
 def read_solution(
     game: Game, text: str | bytes, dialect: _Dialect | None = None
 ) -> NDArray[np.int64]: ...
-def read_solution_and_dialect(
-    game: Game, text: str | bytes, dialect: _Dialect | None
-) -> tuple[NDArray[np.int64], _Dialect]: ...
-def written_move_of(
-    game: Game, text: bytes, dialect: _Dialect, index: int
-) -> tuple[int, str] | None: ...
+def written_moves(
+    game: Game, text: bytes, dialect: _Dialect | None
+) -> tuple[_Dialect, list[tuple[str, int]]]: ...
+def decode(data: bytes) -> str: ...
 def write_solution(game: Game, actions: _Integers, dialect: _Dialect = "standard") -> str: ...
 def as_rules(value: _Rules | None) -> Rules: ...
 def parents(rules: _Rules | None = None) -> NDArray[np.uint8]: ...

@@ -11,14 +11,12 @@ mod words;
 pub use board::{BoardError, Layout, read_board, read_board_as};
 pub use encoding::MAX_TEXT_BYTES;
 pub use moves::{read_move, write_action};
-#[cfg(feature = "python")]
-pub(crate) use pddl::try_pddl_problem;
-pub use pddl::{PDDL_DOMAIN, pddl_problem};
-#[cfg(feature = "python")]
-pub(crate) use solution::written_move_of;
+pub use pddl::{NoPddlProblem, PDDL_DOMAIN, pddl_problem};
 pub use solution::{
-    Dialect, IllegalMove, SolutionError, read_solution, read_solution_and_dialect, write_solution,
+    Dialect, IllegalMove, SolutionError, WrittenSolution, read_solution, write_solution,
 };
+#[cfg(feature = "python")]
+pub(crate) use {encoding::decode, moves::write_move};
 
 /// Text that could not be read, and where. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

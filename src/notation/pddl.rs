@@ -27,22 +27,16 @@ fn bases(rules: Rules) -> Vec<String> {
     numbers.map(|number| format!("base{number}")).collect()
 }
 
-/// The problem for [`PDDL_DOMAIN`] that has a plan exactly when `position` can be won.
-///
-/// # Panics
-///
-/// Under [`Supermoves::Unlimited`], which moves of one card cannot imitate.
-pub fn pddl_problem(position: &Position) -> String {
-    try_pddl_problem(position).unwrap_or_else(|cause| panic!("{cause}"))
-}
+/// No problem stands for a position under [`Supermoves::Unlimited`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a PDDL plan moves one card at a time, and cannot imitate unlimited supermoves")]
+pub struct NoPddlProblem;
 
-/// [`pddl_problem`], or why there is none.
-pub(crate) fn try_pddl_problem(position: &Position) -> Result<String, &'static str> {
+/// The problem for [`PDDL_DOMAIN`] that has a plan exactly when `position` can be won.
+pub fn pddl_problem(position: &Position) -> Result<String, NoPddlProblem> {
     let rules = position.rules();
     if rules.supermoves() == Supermoves::Unlimited {
-        return Err(
-            "a PDDL plan moves one card at a time, and cannot imitate unlimited supermoves",
-        );
+        return Err(NoPddlProblem);
     }
     let most = rules.cells().max(rules.columns());
     let cards = Suit::ALL.map(|suit| (0..=rules.ranks()).map(move |rank| name(suit, rank)));

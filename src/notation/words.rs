@@ -82,7 +82,7 @@ fn ends_line(character: char) -> bool {
 fn is_invisible(character: char) -> bool {
     matches!(
         character,
-        '\0' | '\x1a' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+        '\x1a' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
             | '\u{2060}'..='\u{2069}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}'
     )
 }

@@ -28,7 +28,7 @@ macro_rules! raise_as {
     )+};
 }
 
-raise_as!(PyValueError: OutOfRange, Unreadable, InvalidWeights, crate::UnknownCpu);
+raise_as!(PyValueError: notation::NoPddlProblem, OutOfRange, Unreadable, InvalidWeights, crate::UnknownCpu);
 raise_as!(BudgetExhausted: solver::BudgetExhausted);
 raise_as!(IllegalMove: Refusal);
 raise_as!(InvalidBoard: crate::InvalidBoard, TooTall);

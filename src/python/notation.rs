@@ -1,7 +1,8 @@
 //! Solutions and positions as text.
 
+use std::borrow::Cow;
+
 use numpy::PyArray1;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arguments::{self, Argument};
@@ -11,7 +12,7 @@ use super::deals::items;
 use super::errors::IllegalMove;
 use super::game;
 use crate::Position;
-use crate::notation::{self, Dialect, PDDL_DOMAIN, SolutionError, try_pddl_problem};
+use crate::notation::{self, Dialect, PDDL_DOMAIN, SolutionError, WrittenSolution, write_move};
 
 fn position(value: &Bound<PyAny>) -> PyResult<Position> {
     let game =
@@ -37,34 +38,38 @@ fn read_solution<'py>(
     text: &Bound<PyAny>,
     dialect: Argument,
 ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-    Ok(read_solution_and_dialect(game, text, dialect)?.0)
+    Ok(arrays::indices(game.py(), written_solution(game, text, dialect)?.actions))
 }
 
-/// `read_solution`, with the dialect in which the text was read.
-#[pyfunction]
-fn read_solution_and_dialect<'py>(
-    game: &Bound<'py, PyAny>,
+fn written_solution(
+    game: &Bound<PyAny>,
     text: &Bound<PyAny>,
     dialect: Argument,
-) -> PyResult<(Bound<'py, PyArray1<i64>>, &'static str)> {
+) -> PyResult<WrittenSolution> {
     let (start, text) = (position(game)?, arguments::text("text", text)?);
     let dialect = dialect.map(named_dialect).transpose()?;
-    match game.py().detach(|| notation::read_solution_and_dialect(&start, &text, dialect)) {
-        Ok((actions, dialect)) => Ok((arrays::indices(game.py(), actions), dialect.name())),
-        Err(SolutionError::Parse(error)) => Err(error.into()),
-        Err(SolutionError::Illegal(error)) => Err(IllegalMove::new_err(error.to_string())),
-    }
+    let read = game.py().detach(|| notation::read_solution(&start, &text, dialect));
+    read.map_err(|error| match error {
+        SolutionError::Parse(error) => error.into(),
+        illegal => IllegalMove::new_err(illegal.to_string()),
+    })
 }
 
-/// The number and the text of the written move that gives `read_solution`'s action at `index`.
+/// The dialect in which a solution is read, and each of its moves with the number of actions before.
 #[pyfunction]
-fn written_move_of(
+fn written_moves(
     game: &Bound<PyAny>,
-    text: &[u8],
-    dialect: &Bound<PyAny>,
-    index: usize,
-) -> PyResult<Option<(usize, String)>> {
-    Ok(notation::written_move_of(&position(game)?, text, named_dialect(dialect)?, index)?)
+    text: &Bound<PyAny>,
+    dialect: Argument,
+) -> PyResult<(&'static str, Vec<(String, usize)>)> {
+    let WrittenSolution { moves, dialect, .. } = written_solution(game, text, dialect)?;
+    Ok((dialect.name(), moves.into_iter().map(|(it, before)| (write_move(it), before)).collect()))
+}
+
+/// The text of a file, as the readers of boards and solutions decode it.
+#[pyfunction]
+fn decode(data: &[u8]) -> Cow<'_, str> {
+    notation::decode(data)
 }
 
 /// The text of `actions` from the position of `game`, which wins in `dialect` if they win.
@@ -92,13 +97,13 @@ fn write_solution(
 /// supermoves, which such moves cannot imitate, raise `ValueError`.
 #[pyfunction]
 fn to_pddl(game: &Bound<PyAny>) -> PyResult<(&'static str, String)> {
-    Ok((PDDL_DOMAIN, try_pddl_problem(&position(game)?).map_err(PyValueError::new_err)?))
+    Ok((PDDL_DOMAIN, notation::pddl_problem(&position(game)?)?))
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(read_solution, module)?)?;
-    module.add_function(wrap_pyfunction!(read_solution_and_dialect, module)?)?;
-    module.add_function(wrap_pyfunction!(written_move_of, module)?)?;
+    module.add_function(wrap_pyfunction!(written_moves, module)?)?;
+    module.add_function(wrap_pyfunction!(decode, module)?)?;
     module.add_function(wrap_pyfunction!(write_solution, module)?)?;
     module.add_function(wrap_pyfunction!(to_pddl, module)?)
 }

@@ -95,20 +95,17 @@ def test_refused_samples_name_their_fault(path):
         read(path.read_bytes())
 
 
-ENCODINGS = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1"]
+ENCODINGS = ["utf-8-sig", "utf-16", "cp1252"]
 SAVED = {
     **{code: lambda text, code=code: f"Donne réussie\n{text}".encode(code) for code in ENCODINGS},
     "utf-16-be with mark": lambda text: ("\ufeff" + text).encode("utf-16-be"),
-    "mark read as Windows-1252": lambda text: text.encode("utf-8-sig").decode("cp1252"),
     **{
         repr(end): lambda text, end=end: text.replace("\n", end)
         for end in ["\r", "\r\r\n", "\u2028"]
     },
     "no final newline": str.rstrip,
     "DOS end of file": lambda text: text + "\x1a",
-    "padded with zeros": lambda text: text.encode() + bytes(500),
     "no-break spaces": lambda text: text.replace(" ", "\xa0"),
-    "no-break spaces in Windows-1252": lambda text: text.replace(" ", "\xa0").encode("cp1252"),
     "zero-width spaces": lambda text: text.replace("H", "\u200bH\u200e"),
     "en dashes": lambda text: text.replace("-", "–"),
     "full width": lambda text: text.translate({code: code + 0xFEE0 for code in range(33, 127)}),
@@ -406,8 +403,16 @@ FAULTS = {
         "line 4, column 1: TD is below a gap in column 1",
     ),
     "JSON on one line": (json.dumps([line.split() for line in FRESH.splitlines()]), "flat list"),
-    "workbook": (b"PK\x03\x04\x14\x00", "save it as text or CSV"),
-    "picture": (fc.Game(deal=1)._repr_png_(), "picture"),
+    "workbook": (b"PK\x03\x04\x14\x00", "save it as UTF-8 text or CSV"),
+    "picture": (fc.Game(deal=1)._repr_png_(), "not plain text"),
+    **{
+        code: (FRESH.encode(code), "save it as UTF-8")
+        for code in ["utf-16-le", "utf-16-be", "utf-32"]
+    },
+    "no-break spaces in Windows-1252": (
+        FRESH.replace("AD ", "AD\xa0").encode("cp1252"),
+        "line 2, column 3: .*save it as UTF-8",
+    ),
     "over 1 MB": (FRESH.ljust(1_000_001), "1 MB"),
 }
 

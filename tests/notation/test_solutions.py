@@ -227,9 +227,11 @@ def test_ways_to_save_a_solution(save):
         (" JH      H-0 C-0 D-0 S-0", "-m -snx"),
         ("Move a card from stack 6 to freecell 200", "-m -snx"),
         ("1. 3a\n3. 2b", 'line 2.*"3." is not the number that comes next'),
+        ("3a\n2b\xa04c".encode("cp1252"), "line 2, column 3: .*save it as UTF-8"),
+        ("3a 2b".encode("utf-32"), "save it as UTF-8"),
         ("3a " * 400_000, "1 MB"),
     ],
-    ids=lambda value: value[:20],
+    ids=lambda value: ascii(value[:20]),
 )
 def test_text_that_is_not_moves(text, message):
     with pytest.raises(fc.ParseError, match=message):

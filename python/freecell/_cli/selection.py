@@ -1,6 +1,5 @@
 """The deals that a command line names."""
 
-import json
 import re
 import sys
 import warnings
@@ -13,6 +12,7 @@ from typing import Any, Literal
 
 from freecell import TEST_SEEDS, Game, Rules
 from freecell._cli.output import warn
+from freecell._core import decode
 from freecell._support.printing import printable
 
 # The parsers refuse more than 1 MB, so an endless input is read only until that is plain.
@@ -191,14 +191,9 @@ def read_file(path: str) -> bytes:
         return start + file.read(_MOST_JSON_BYTES) if is_cut else start
 
 
-def decoded(data: bytes) -> str:
-    """The text of a file that this command wrote, which a shell may have saved as UTF-16."""
-    return data.decode(json.detect_encoding(data), errors="replace")
-
-
 def _json_lines(data: bytes) -> list[tuple[int, str]]:
     """The numbered lines of JSON Lines, without comments and code fences; of other text, none."""
-    numbered = enumerate(re.split(r"\r{0,2}\n|\r", decoded(data)), 1)
+    numbered = enumerate(re.split(r"\r{0,2}\n|\r", decode(data)), 1)
     lines = [(number, line) for number, line in numbered if line.strip()[:1] not in "#`"]
     start = "".join(line.strip() + "\n" for _, line in lines[:2])
     return lines if re.match(r'\{ *".*\}\n\{', start) else []

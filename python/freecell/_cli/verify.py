@@ -10,8 +10,8 @@ import freecell
 from freecell import Game, IllegalMove, ParseError, Rules
 from freecell._cli import options
 from freecell._cli.output import ExitCode, print_json
-from freecell._cli.selection import Start, decoded, file_name, read_file, select
-from freecell._core import read_solution_and_dialect, written_move_of
+from freecell._cli.selection import Start, file_name, read_file, select
+from freecell._core import decode, read_solution, written_moves
 
 # A few seconds, so that a rare hard position does not hold up the answer about the text.
 _MAX_NODES = 2_000_000
@@ -70,7 +70,7 @@ def verify(
 
 def _start(given: Start | None, text: bytes, name: str, rules: Rules) -> Start:
     """The deal that was given, or else the one that heads the solution."""
-    headings = _HEADING.findall(decoded(text))
+    headings = _HEADING.findall(decode(text))
     if given is not None:
         if given.kind != "board" and headings and headings[0] != (given.kind, str(given.value)):
             print(f"Note: {name} says that it solves", *headings[0], file=sys.stderr)
@@ -88,8 +88,9 @@ def _start(given: Start | None, text: bytes, name: str, rules: Rules) -> Start:
 def _replay(
     start: Game, text: bytes, dialect: options.Dialect | None, max_nodes: int
 ) -> dict[str, Any]:
-    read, name = read_solution_and_dialect(start, text, dialect.value if dialect else None)
-    actions = read.tolist()
+    given = dialect.value if dialect else None
+    actions = read_solution(start, text, given).tolist()
+    name, written = written_moves(start, text, given)
     game = start.copy()
     for action in actions:
         game.play(action)
@@ -106,10 +107,10 @@ def _replay(
     if not game.won:
         report = freecell.Report.from_actions([actions], boards=start, autoplay="off")
         (found,) = report.mistakes(max_nodes=max_nodes).to_pylist()
-        written = (
-            None if found["step"] is None else written_move_of(start, text, name, found["step"])
-        )
         result |= {key: found[key] for key in ("verdict", "step")}
-        result["move_number"], result["move"] = written or (None, None)
+        result["move_number"] = result["move"] = None
+        if found["step"] is not None:
+            number = sum(before <= found["step"] for _, before in written)
+            result["move_number"], result["move"] = number, written[number - 1][0]
         result["message"] += "; " + _CHANCES[found["verdict"]].format(**result, max_nodes=max_nodes)
     return result

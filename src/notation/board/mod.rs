@@ -48,13 +48,14 @@ pub fn read_board(bytes: &[u8], rules: Rules) -> Result<Position, BoardError> {
 /// [`read_board`], with the `layout` of the lines if that is known. Beside the position comes any
 /// doubt about it: why the text may mean another, and how to write it so that it cannot.
 pub fn read_board_as(bytes: &[u8], rules: Rules, layout: Option<Layout>) -> Reading {
-    let text = encoding::decode(bytes)?;
-    match json::Board::find(&text) {
-        Some(Ok(board)) => Ok((board.position(rules)?, None)),
+    let text = encoding::text(bytes)?;
+    let read = match json::Board::find(&text) {
+        Some(Ok(board)) => board.position(rules).map(|position| (position, None)),
         // Braces and quotes may also be mere decoration around lines of cards.
         Some(Err(fault)) => read_text(&text, rules, layout).map_err(|_| fault.into()),
         None => read_text(&text, rules, layout),
-    }
+    };
+    read.map_err(|error| encoding::undecoded(&text).map_or(error, BoardError::Parse))
 }
 
 /// Ranks that are numbers count from 1, or else from 0: only one of the two makes up the deck.

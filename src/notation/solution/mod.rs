@@ -4,9 +4,7 @@ mod read;
 mod steps;
 mod write;
 
-#[cfg(feature = "python")]
-pub(crate) use read::written_move_of;
-pub use read::{IllegalMove, SolutionError, read_solution, read_solution_and_dialect};
+pub use read::{IllegalMove, SolutionError, WrittenSolution, read_solution};
 pub use write::write_solution;
 
 use crate::{Autoplay, EmptyColumn, Move, Position, Slot};

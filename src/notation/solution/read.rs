@@ -44,102 +44,112 @@ pub enum SolutionError {
     Illegal(#[from] IllegalMove),
 }
 
-/// The actions of a written solution, with every move to a foundation spelled out.
+/// A solution that has been read and played through.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WrittenSolution {
+    /// Its actions, with every move to a foundation spelled out.
+    pub actions: Vec<Action>,
+    /// Each written move, with the number of actions that come before it.
+    pub moves: Vec<(Move, usize)>,
+    /// The dialect in which it was read.
+    pub dialect: Dialect,
+    /// Whether the actions win. Legal text that does not is read too.
+    pub wins: bool,
+}
+
+/// Reads a written solution, and checks each of its moves.
 ///
 /// Without a dialect, this takes the first in which the text wins, or else the one in which it
-/// gets furthest. A win may then also count on safe autoplay before its first move.
-/// Legal text that does not win gives its actions too.
+/// gets furthest. A win may then also count on safe autoplay before its first move, as that of a
+/// puzzle does.
 pub fn read_solution(
     start: &Position,
     bytes: &[u8],
     dialect: Option<Dialect>,
-) -> Result<Vec<Action>, SolutionError> {
-    Ok(read_solution_and_dialect(start, bytes, dialect)?.0)
+) -> Result<WrittenSolution, SolutionError> {
+    let text = encoding::text(bytes)?;
+    let steps = read_steps(&text, start.rules());
+    let steps = steps.map_err(|error| encoding::undecoded(&text).unwrap_or(error))?;
+    let dialects = dialect.as_ref().map_or(&Dialect::ALL[..], std::slice::from_ref);
+    let best = furthest(start, &steps, dialects);
+    let is_won = best.as_ref().is_ok_and(|best| best.wins);
+    if !is_won && dialect.is_none() && !steps.is_empty() {
+        let puzzles = [Dialect::Standard, Dialect::Supermove].into_iter();
+        let mut legal = puzzles.flat_map(|dialect| follow(start, Autoplay::Safe, &steps, dialect));
+        if let Some(win) = legal.find(|solution| solution.wins) {
+            return Ok(win);
+        }
+    }
+    if best.is_err()
+        && dialects.contains(&Dialect::FcSolve)
+        && let Some(counted) = with_winning_counts(*start, &steps)
+    {
+        return Ok(follow(start, Autoplay::Off, &counted, Dialect::FcSolve)?);
+    }
+    Ok(best?)
 }
 
-/// [`read_solution`], with the dialect in which the text was read.
-pub fn read_solution_and_dialect(
+/// The steps in the first of the dialects in which they win, or else get furthest.
+fn furthest(
     start: &Position,
-    bytes: &[u8],
-    dialect: Option<Dialect>,
-) -> Result<(Vec<Action>, Dialect), SolutionError> {
-    let steps = read_steps(&encoding::decode(bytes)?, start.rules())?;
-    let dialects = dialect.as_ref().map_or(&Dialect::ALL[..], std::slice::from_ref);
-    let readings = dialects.iter().map(|&dialect| (follow(*start, &steps, dialect), dialect));
+    steps: &[(Step, Word)],
+    dialects: &[Dialect],
+) -> Result<WrittenSolution, IllegalMove> {
+    let readings = dialects.iter().map(|&dialect| follow(start, Autoplay::Off, steps, dialect));
     // Of equals, the last is the maximum.
-    let best = readings.rev().max_by_key(|(reading, _)| match reading {
-        Ok((_, won)) => (steps.len(), *won),
+    let best = readings.rev().max_by_key(|reading| match reading {
+        Ok(solution) => (steps.len(), solution.wins),
         Err(illegal) => (illegal.number - 1, false),
     });
-    let is_named = dialect.is_some();
-    let (reading, dialect) = best.expect("there is a dialect");
-    if !is_named
-        && !matches!(reading, Ok((_, true)))
-        && let Some(win) = win_after_autoplay(start, &steps)
-    {
-        return Ok(win);
-    }
-    if reading.is_err()
-        && dialects.contains(&Dialect::FcSolve)
-        && let Some(actions) = win_with_any_counts(*start, &steps)
-    {
-        return Ok((actions, Dialect::FcSolve));
-    }
-    Ok((reading?.0, dialect))
+    best.expect("there is a dialect")
 }
 
-/// The written move that gives action `index` of a legal solution, or whose autoplay does: its
-/// number from 1, and the move.
-#[cfg(feature = "python")]
-pub(crate) fn written_move_of(
-    start: &Position,
-    bytes: &[u8],
-    dialect: Dialect,
-    index: usize,
-) -> Result<Option<(usize, String)>, ParseError> {
-    let steps = read_steps(&encoding::decode(bytes)?, start.rules())?;
-    let (mut position, mut actions) = (*start, Vec::new());
-    Ok((1..).zip(steps).find_map(|(number, (step, _))| {
-        let written = play(&mut position, step, dialect, &mut actions).ok()?;
-        (actions.len() > index).then(|| (number, write_move(written)))
-    }))
-}
-
-/// The actions, and whether they win.
+/// Plays the steps, after the autoplay that comes `before` the first.
 fn follow(
-    mut position: Position,
+    start: &Position,
+    before: Autoplay,
     steps: &[(Step, Word)],
     dialect: Dialect,
-) -> Result<(Vec<Action>, bool), IllegalMove> {
-    let mut actions = Vec::new();
+) -> Result<WrittenSolution, IllegalMove> {
+    let (mut actions, mut position) = collect(start, before);
+    let mut moves = Vec::with_capacity(steps.len());
     for (number, &(step, Word { line, column, .. })) in (1..).zip(steps) {
-        play(&mut position, step, dialect, &mut actions).map_err(|(written, reason)| {
-            IllegalMove { number, written, line, column, dialect, reason }
-        })?;
+        let (written, played) =
+            play(&mut position, step, dialect).map_err(|(written, reason)| IllegalMove {
+                number,
+                written,
+                line,
+                column,
+                dialect,
+                reason,
+            })?;
+        moves.push((written, actions.len()));
+        actions.extend(played);
     }
-    Ok((actions, position.is_won()))
+    Ok(WrittenSolution { actions, moves, dialect, wins: position.is_won() })
 }
 
-/// Plays a step and the dialect's autoplay, adds their actions, and gives the step's slots.
+fn collect(position: &Position, autoplay: Autoplay) -> (Vec<Action>, Position) {
+    spell_out(position, &[], autoplay).expect("autoplay's moves are legal")
+}
+
+/// Plays a step and the dialect's autoplay, and gives the step's slots and the actions.
 fn play(
     position: &mut Position,
     step: Step,
     dialect: Dialect,
-    actions: &mut Vec<Action>,
-) -> Result<Move, (Move, Refusal)> {
+) -> Result<(Move, Vec<Action>), (Move, Refusal)> {
     let written = slots(position, step)?;
     let count = written.count.or_else(|| dialect.implied_count(position, written));
     let legal = position.legal_actions();
     let action = position.play_move(Move { count, ..written }).map_err(|why| (written, why))?;
+    let mut actions;
+    (actions, *position) = collect(position, dialect.autoplay());
     // A move that only changes slots is no action.
     if legal.contains(action) {
-        actions.push(action);
+        actions.insert(0, action);
     }
-    let collected;
-    (collected, *position) =
-        spell_out(position, &[], dialect.autoplay()).expect("autoplay's moves are legal");
-    actions.extend(collected);
-    Ok(written)
+    Ok((written, actions))
 }
 
 /// The move that a step stands for. If it names a card that cannot go, the move comes as near as
@@ -171,37 +181,28 @@ fn slots(position: &Position, step: Step) -> Result<Move, (Move, Refusal)> {
     }
 }
 
-/// The win of a game that had safe autoplay before its first move too, as a puzzle has.
-fn win_after_autoplay(start: &Position, steps: &[(Step, Word)]) -> Option<(Vec<Action>, Dialect)> {
-    let (collected, start) = spell_out(start, &[], Autoplay::Safe).ok()?;
-    [Dialect::Standard, Dialect::Supermove].into_iter().find_map(|dialect| {
-        let (actions, won) = follow(start, steps, dialect).ok()?;
-        (won && !steps.is_empty()).then(|| ([&collected[..], &actions].concat(), dialect))
-    })
-}
-
 /// Freecell Solver's `-sn` does not say how many cards go to an empty column. This looks for counts
 /// that win, depth first: a wrong one soon makes a later move illegal.
-fn win_with_any_counts(start: Position, steps: &[(Step, Word)]) -> Option<Vec<Action>> {
-    let mut actions = Vec::new();
-    // A position, the steps and the actions that led to it, and the count to try next.
-    let mut pending = vec![(start, 0, 0, 1)];
+fn with_winning_counts(start: Position, steps: &[(Step, Word)]) -> Option<Vec<(Step, Word)>> {
+    let mut counted = steps.to_vec();
+    // A position, the number of steps that led to it, and the count to try next.
+    let mut pending = vec![(start, 0, 1)];
     for _ in 0..MOST_TRIES {
-        let (mut position, done, played, count) = pending.pop()?;
-        actions.truncate(played);
+        let (mut position, done, count) = pending.pop()?;
         let mut written = match steps.get(done) {
             Some(&(Step::Slots(written), _)) => written,
-            None if position.is_won() => return Some(actions),
+            None if position.is_won() => return Some(counted),
             _ => continue,
         };
         if let (None, Some(most)) =
             (written.count, Dialect::Supermove.implied_count(&position, written))
         {
-            pending.extend((count < most).then_some((position, done, played, count + 1)));
+            pending.extend((count < most).then_some((position, done, count + 1)));
             written.count = Some(count);
         }
-        if play(&mut position, Step::Slots(written), Dialect::FcSolve, &mut actions).is_ok() {
-            pending.push((position, done + 1, actions.len(), 1));
+        counted[done].0 = Step::Slots(written);
+        if play(&mut position, counted[done].0, Dialect::FcSolve).is_ok() {
+            pending.push((position, done + 1, 1));
         }
     }
     None
