@@ -3,7 +3,6 @@
 # The manual imports this with stand-ins for the frameworks, which `|` does not take.
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from functools import partial
 from types import MappingProxyType
@@ -329,11 +328,20 @@ class _Logits:
         return type(self.policy).__name__
 
 
+def _was_normalised(model: BaseAlgorithm) -> bool:
+    """A saved model has its last observation, which only normalising makes negative."""
+    last: Any = model._last_obs
+    if last is None:
+        # Loading with an env drops that, but keeps the raw one that a `VecNormalize` left.
+        return model._last_original_obs is not None
+    return bool(((last["observation"] if isinstance(last, dict) else last) < 0).any())
+
+
 def as_policy(model: BaseAlgorithm, **options: Any) -> Policy:
     """A `Policy` whose scores are the log-probabilities of a `MaskablePPO` model.
 
     `options` are those of `Policy`. The observation is found from the model's space, and is
-    normalised if the model's env has a `VecNormalize`.
+    normalised if the model's env has a `VecNormalize`. A model that has lost its own is refused.
     """
     policy = getattr(model, "policy", None)
     policy = getattr(policy, "_orig_mod", policy)  # `torch.compile` wraps it.
@@ -347,13 +355,9 @@ def as_policy(model: BaseAlgorithm, **options: Any) -> Policy:
         raise ValueError(f"the model's observation space is none of the env's: {space}")
     options.setdefault("observation", kind)
     wrapper = model.get_vec_normalize_env()
-    # A saved model has its last observation, which only normalising makes negative.
-    last: Any = model._last_obs
-    last = last.get("observation") if isinstance(last, dict) else last
-    if wrapper is None and last is not None and (last < 0).any():
-        warnings.warn(
-            "the model was trained on normalised observations, but has no VecNormalize now, so it "
-            "will play badly: load it with env=VecNormalize.load(file, envs)",
-            stacklevel=2,
+    if wrapper is None and _was_normalised(model):
+        raise ValueError(
+            "the model was trained under a VecNormalize, whose statistics it lacks now: "
+            "load it with env=VecNormalize.load(file, envs)"
         )
     return Policy(_Logits(policy, wrapper), **options)

@@ -13,7 +13,9 @@ from freecell._agents.arrays import Arrays
 from freecell._agents.card_rows import INPUTS, Rows, card_rows, tables_under
 from freecell._agents.network import outputs
 from freecell._agents.policy import Policy
+from freecell._agents.wrapping import misfit
 from freecell._core import REACH_FEATURES, Rules, as_rules
+from freecell._support.files import File
 from freecell._support.options import RulesLike
 
 try:
@@ -40,7 +42,7 @@ class CardNetwork(nn.Module):
         width: The units of each layer.
         blocks: How often the rows take in the sum of their position's rows.
         rules: Which cards fit on which, as an observation does not show that. Their sizes do not
-            matter, and they are no part of the weights.
+            matter. `save` stores them, but a `state_dict` does not.
     """
 
     _empty: Tensor
@@ -73,32 +75,30 @@ class CardNetwork(nn.Module):
             self._wire(None)
 
     @classmethod
-    def pretrained(
-        cls, file: weights.File | None = None, rules: RulesLike | None = None
-    ) -> "CardNetwork":
+    def pretrained(cls, file: File | None = None, rules: RulesLike | None = None) -> "CardNetwork":
         """The network of `Policy("baseline")`, or that in a file, on the CPU.
 
         A file is from `save`, or is a `state_dict` from `torch.save`, also of a compiled or
-        distributed network.
+        distributed network. `rules` take the place of those that `save` stored.
         """
         if file is None:
-            arrays = weights.shipped()
-        elif weights.is_archive(path := weights.find(file)):
-            arrays = weights.read(path)
+            arrays, stored = weights.shipped()
+        elif weights.is_archive(path := weights.path_of(file)):
+            arrays, stored = weights.read(path)
         else:
-            arrays = _checkpoint(path)
-        arrays = weights.upgraded(arrays)
+            arrays, stored = weights.upgraded(_checkpoint(path)), None
         network = cls(len(arrays["first.weight"]), weights.blocks(arrays))
         network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-        network._wire(rules)  # A subclass need not take them.
+        network._wire(stored if rules is None else rules)  # A subclass need not take them.
         return network
 
-    def save(self, file: weights.File) -> None:
-        """Writes the weights as a NumPy archive in half precision, as the baseline's are shipped.
+    def save(self, file: File) -> None:
+        """Writes the rules and the weights, in half precision, as a NumPy archive.
 
+        The file is written whole or not at all, and weights that are not finite are refused.
         A name without a suffix gets `.npz`.
         """
-        weights.write(_arrays(self.state_dict()), file)
+        weights.write(_arrays(self.state_dict()), self._rules, file)
 
     def forward(
         self, obs: Tensor | ArrayLike | Rows, mask: Tensor | ArrayLike
@@ -230,6 +230,10 @@ class _Scores:
             self.module.eval()
         try:
             output = self.module(*(torch.tensor(a, device=device) for a in (observations, masks)))
+        except torch.OutOfMemoryError:
+            raise
+        except (TypeError, RuntimeError) as error:
+            raise misfit(self, observations, error) from error
         finally:
             for part, training in modes:
                 part.training = training

@@ -1,14 +1,15 @@
 """The shipped baseline, which needs only NumPy."""
 
+import errno
 from importlib import resources
 
 import numpy as np
 import pytest
 from doc_blocks import ROOT
-from sampled_games import sampled_games
+from sampled_games import MIXES, sampled_games
 
 import freecell as fc
-from freecell._agents import baseline, recovery, weights
+from freecell._agents import baseline, recovery, weights, wiring
 
 WEIGHTS = resources.files("freecell") / "baseline-v2.npz"
 BASELINE, ON_REACH = fc.Policy("baseline"), fc.Policy("baseline", observation="reach")
@@ -59,21 +60,29 @@ def test_features_give_back_the_position_under_mixed_rules():
 
 
 @pytest.mark.parametrize("value", [0, 1, -3, np.nan, np.inf])
-def test_only_the_rows_of_features_that_show_no_position_are_played_blindly(value):
-    observations, masks = batch([fc.Game(seed=seed) for seed in range(9)])
-    expected, bad = BASELINE.scores(observations, masks), [2, 8]
-    observations[bad] = value
-    expected[bad] = np.where(masks[bad], 0, -np.inf)
-    with pytest.warns(UserWarning, match=r"2 of 9 rows .* no position.* row 2:"):
-        np.testing.assert_allclose(BASELINE.scores(observations, masks), expected, atol=1e-3)
+@pytest.mark.parametrize("kind", ["features", "reach"])
+def test_a_row_that_shows_no_position_is_refused(kind, value):
+    observations, masks = batch([fc.Game(seed=seed) for seed in range(9)], kind)
+    observations = observations.astype(np.float32)
+    observations[2] = value
+    with pytest.raises(ValueError, match="shows no position"):
+        fc.Policy("baseline", observation=kind)(observations, masks)
 
 
-def test_nonsense_in_one_row_of_reach_leaves_the_others_alone():
-    observations, masks = batch([fc.Game(seed=seed) for seed in range(9)], "reach")
-    expected, good = ON_REACH.scores(observations, masks), np.arange(9) % 4 > 0
-    observations[~good] = np.random.default_rng(0).integers(0, 30, (3, 52, 44))
-    scores = ON_REACH.scores(observations, masks)
-    np.testing.assert_allclose(scores[good], expected[good], atol=1e-3)
+@pytest.mark.parametrize("kind", ["features", "reach"])
+@pytest.mark.parametrize(("wired", "played"), [(None, "eight-off"), ("bakers-game", None)])
+def test_the_rows_of_another_game_are_refused(kind, wired, played):
+    positions = fc.Positions(seeds=range(20), rules=played)
+    rows = positions.observe(kind), positions.action_mask()
+    fc.Policy("baseline", observation=kind, rules=played)(*rows)
+    with pytest.raises(ValueError, match=r"cannot explain.*rules="):
+        fc.Policy("baseline", observation=kind, rules=wired)(*rows)
+
+
+@pytest.mark.parametrize("switches", MIXES, ids=str)
+def test_the_rows_of_its_own_game_are_never_refused(switches):
+    positions = fc.Positions(games=list(sampled_games(100, mixes=[switches])), autoplay="off")
+    wiring.check_rows(positions.observe("reach"), positions.action_mask(), fc.Rules(**switches))
 
 
 def test_scores_depend_on_neither_the_batch_nor_the_order_of_columns():
@@ -97,7 +106,7 @@ def test_weights_of_version_1_give_the_scores_that_they_gave():
     stored = np.load(ROOT / "tests/data/baseline-v1-scores.npz")
     positions = fc.Positions.from_bytes(stored["positions"].tobytes())
     masks, old = positions.action_mask(), weights.read(ROOT / "tests/data/baseline-v1.npz")
-    scores, values = baseline.forward(old, positions.observe("reach"), masks)
+    scores, values = baseline.forward(old.parameters, positions.observe("reach"), masks)
     np.testing.assert_allclose(scores[masks], stored["scores"], atol=1e-3)
     assert not values.any()
 
@@ -105,7 +114,7 @@ def test_weights_of_version_1_give_the_scores_that_they_gave():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 3}, "format version 3"),
+        ({"format_version": 4}, "format version 4"),
         ({"features": fc.REACH_FEATURES[::-1]}, "other card features"),
     ],
 )
@@ -114,3 +123,26 @@ def test_weights_from_another_release_are_refused(change, cause, tmp_path):
         np.savez(tmp_path / "changed.npz", **{**stored, **change})
     with pytest.raises(ValueError, match=cause):
         weights.read(tmp_path / "changed.npz")
+
+
+@pytest.mark.parametrize("value", [np.nan, -np.inf, 70_000])
+def test_weights_that_are_not_finite_in_half_precision_leave_the_old_file(value, tmp_path):
+    parameters, file = weights.shipped().parameters, tmp_path / "a.npz"
+    weights.write(parameters, fc.Rules(), file)
+    before = file.read_bytes()
+    parameters["second.bias"][3] = value
+    with pytest.raises(ValueError, match=r"second\.bias is not finite"):
+        weights.write(parameters, fc.Rules(), file)
+    assert file.read_bytes() == before
+
+
+def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    file = tmp_path / "a.npz"
+    file.write_bytes(b"old")
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(OSError, match="No space"):
+        weights.write(weights.shipped().parameters, fc.Rules(), file)
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]

@@ -44,7 +44,7 @@ def test_the_score_for_being_covered_goes_to_the_moves_onto_a_card(build):
         games=list(sampled_games(100, mixes=[{"build": build}])), autoplay="off"
     )
     masks = positions.action_mask()
-    parameters = {name: 0 * array for name, array in weights.shipped().items()}
+    parameters = {name: 0 * array for name, array in weights.shipped().parameters.items()}
     parameters["policy.bias"][5] = 1
     logits, _ = baseline.forward(
         parameters, positions.observe("reach"), masks, fc.Rules(build=build)

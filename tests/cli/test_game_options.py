@@ -97,6 +97,15 @@ def test_a_saved_card_network_is_told_the_rules_as_the_baseline_is(run):
     assert fc.Report.load("runs/first").table == fc.Report.load("runs/second").table
 
 
+def test_a_saved_card_network_keeps_its_wiring_unless_a_game_is_named(run):
+    shutil.copy(ROOT / "tests/data/added-v4/network.npz", "mine.npz")
+    command = "evaluate mine.npz --seeds 0-1 --max-steps 2"
+    assert "wired for" in run(f"{command} --cells 3", 2)
+    for game, build in [("eight-off", "suit"), ("freecell", "alternate")]:
+        run(f"{command} --game {game} --out {game}")
+        assert fc.Report.load(game).settings["wiring"]["build"] == build
+
+
 def test_a_benchmark_of_a_game_plays_its_suite_and_passes_its_audit(run):
     _, header, row = run(
         "benchmark tips --max-nodes 3 --game seahaven-towers --record --out runs"

@@ -3,7 +3,6 @@
 import itertools
 import json
 import pickle
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -69,14 +68,12 @@ def test_the_baseline_is_told_the_rules():
     rules = fc.GAMES["bakers-game"]
     positions = fc.Positions(seeds=range(20), rules=rules)
     batch = positions.observe("features"), positions.action_mask()
-    told, untold = fc.Policy("baseline", rules="bakers-game"), fc.Policy("baseline")
+    told = fc.Policy("baseline", rules="bakers-game")
     scores, values = baseline.scores_and_values(*batch, rules)
     for policy in (told, pickle.loads(pickle.dumps(told))):
         assert np.array_equal(policy.scores(*batch), scores)
         assert np.array_equal(policy.value(*batch), values)
-    assert not np.array_equal(untold.scores(*batch), scores)
-    assert (told.__getstate__()["version"], "build=" in repr(told)) == (3, True)
-    assert pickle.dumps(fc.Policy("baseline", rules={"cells": 2})) == pickle.dumps(untold)
+    assert "build=" in repr(told)
     with pytest.raises(ValueError, match="rules= is for"):
         fc.Policy("random", rules=rules)
 
@@ -91,17 +88,22 @@ def test_evaluate_gives_the_baseline_the_rules_of_the_run(given, played):
     expected = table(fc.Policy(fc.Policy("baseline", rules=played).scores, temperature=0.5))
     with ThreadPoolExecutor(1) as pool:
         assert table(policy) == expected == table(policy, executor=pool, chunk_size=6)
-    assert table(fc.Policy(policy.scores, temperature=0.5)) != expected
+    with pytest.raises(ValueError, match="cannot explain"):
+        table(fc.Policy(policy.scores))
 
 
-def test_a_network_with_other_switches_gets_a_warning():
+def test_a_network_with_other_switches_is_refused():
     def network(observations, masks):
         return masks.argmax(axis=1)
 
     network._freecell_rules = fc.GAMES["bakers-game"]
-    with pytest.warns(UserWarning, match="wired for.*suit") as caught:
+    with pytest.raises(ValueError, match=r"wired for.*suit"):
         fc.evaluate(fc.Policy(network), seeds=[0], max_steps=1)
-    assert caught[0].filename == __file__
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        fc.evaluate(fc.Policy(network), seeds=[0], max_steps=1, rules={"build": "suit", "cells": 1})
+    rules = {"build": "suit", "cells": 1, "filled_cells": 1}
+    for policy in (fc.Policy(network), fc.Policy("baseline")):
+        settings = fc.evaluate(policy, seeds=[0], max_steps=1, rules=rules).settings
+        assert settings["wiring"] == {
+            "build": "suit",
+            "empty_column": "any",
+            "supermoves": "capacity",
+        }

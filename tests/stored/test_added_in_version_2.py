@@ -41,7 +41,7 @@ def test_a_heuristic_without_weights_goes_by_its_name():
 def test_weights_give_the_scores_that_they_gave():
     """The network is `CardNetwork(width=4)`, and the outputs are PyTorch's."""
     positions, expected = fc.Positions(deals=range(1, 6)), np.load(FOLDER / "network-outputs.npz")
-    network = weights.read(FOLDER / "network.npz")
+    network = weights.read(FOLDER / "network.npz").parameters
     scores, values = baseline.forward(network, positions.observe("reach"), positions.action_mask())
     np.testing.assert_allclose(scores, expected["scores"], atol=1e-4)
     np.testing.assert_allclose(values, expected["values"], atol=1e-4)

@@ -10,6 +10,7 @@ from freecell._agents import network, weights
 from freecell._agents.arrays import Arrays
 from freecell._agents.card_rows import tables_under
 from freecell._agents.recovery import as_reach
+from freecell._agents.wiring import check_rows
 from freecell._core import Rules
 
 Floats = NDArray[np.float32]
@@ -30,11 +31,12 @@ def scores_and_values(
 ) -> tuple[Floats, Floats]:
     """What a network, by default the shipped one, makes of a batch of `"reach"` or `"features"`."""
     reach = as_reach(observations, rules)
+    check_rows(reach, masks, rules)
     scores, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
     for first in range(0, len(masks), _POSITIONS_AT_ONCE):
         some = slice(first, first + _POSITIONS_AT_ONCE)
         scores[some], values[some] = forward(
-            parameters or _shipped(), reach[some], masks[some], rules
+            parameters or _shipped().parameters, reach[some], masks[some], rules
         )
     return scores, values
 

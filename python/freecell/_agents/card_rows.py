@@ -27,6 +27,7 @@ from numpy.typing import NDArray
 
 from freecell import _core
 from freecell._agents.arrays import Arrays
+from freecell._agents.wiring import wiring_of
 from freecell._core import CARD_FEATURES, REACH_FEATURES, Rules, feature_scales
 
 DEPTH = 4
@@ -82,9 +83,7 @@ def tables_under(rules: Rules | None) -> list[NDArray[Any]]:
     The relatives, (6, 52), are each card's two parents, its two children, and the cards after and
     before it in its suit; 52 stands for none. The curves, (4, 44), are those of the features.
     """
-    # A network plays decks of any size, so it is wired for the whole one.
-    whole_deck = _core.as_rules(_core.as_rules(rules)._arguments() | {"ranks": 13})
-    cards, parents = np.arange(52), _core.parents(whole_deck).T
+    cards, parents = np.arange(52), _core.parents(wiring_of(rules)).T
     is_child = (parents[:, :, None] == cards).any(0)
     children = np.sort(np.where(is_child, cards[:, None], _NO_CARD), axis=0)[:2]
     relatives = np.vstack([parents, children, cards + 4, cards - 4])

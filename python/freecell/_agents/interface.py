@@ -2,13 +2,12 @@
 
 A function may show more of itself, as those of `as_policy` do. Its `_freecell_weights()` gives the
 arrays that it computes with, and its `_freecell_rules` is the game that its network is wired for.
-Either may be `None`.
+Either may be `None`. Its `_freecell_under(rules)` gives the function that is to play those rules.
 """
 
 import copy
 import hashlib
 import inspect
-import warnings
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -19,7 +18,8 @@ from freecell import _core
 from freecell._agents.heuristic import Heuristic, task_threads
 from freecell._agents.playing import play
 from freecell._agents.policy import Policy
-from freecell._support.switches import switches
+from freecell._agents.wiring import wiring_of
+from freecell._agents.wrapping import refuse_bare_network
 
 __all__ = [
     "play",
@@ -60,6 +60,8 @@ def settings(agent: Agent) -> dict[str, Any]:
     found: dict[str, Any] = {"builtin": agent._builtin}
     if isinstance(agent, Policy):
         found |= playout_options(agent) | {"temperature": agent._temperature}
+        if (rules := _wired_for(agent)) is not None:
+            found["wiring"] = wiring_of(rules)
     else:
         found["weights"] = agent.weights
     if (arrays := _weights(agent._source)) is not None:
@@ -82,17 +84,24 @@ def _hook(source: object, name: str) -> Any:
     return getattr(source, name) if inspect.getattr_static(source, name, None) else None
 
 
+def _wired_for(policy: Policy) -> _core.Rules | None:
+    return policy._rules or _hook(policy._source, "_freecell_rules")
+
+
 def under(agent: Agent, rules: _core.Rules) -> Agent:
     """The agent that plays these rules. The baseline is told them; another network must know."""
-    wanted = switches(rules._arguments())
-    if isinstance(agent, Policy) and agent._builtin == "baseline":
-        agent = copy.copy(agent)
-        agent._rules = rules if wanted else None
-    own = _hook(getattr(agent, "_source", None), "_freecell_rules")
-    if own is not None and switches(own._arguments()) != wanted:
-        warnings.warn(
-            f"the network is wired for {own!r}, but plays {rules!r}; make it with those rules",
-            stacklevel=3,
+    refuse_bare_network(agent)
+    if not isinstance(agent, Policy):
+        return agent
+    agent = copy.copy(agent)
+    if agent._builtin == "baseline":
+        agent._rules = rules
+    elif rewired := _hook(agent._source, "_freecell_under"):
+        agent._source = rewired(rules)
+    if (own := _wired_for(agent)) is not None and wiring_of(own) != wiring_of(rules):
+        raise ValueError(
+            f"the network is wired for {own!r}, but would play {rules!r}: name its game, or "
+            "rewire it with rules= when you make it or open it with pretrained"
         )
     return agent
 

@@ -10,6 +10,7 @@ from freecell import _core
 from freecell._agents import choosing
 from freecell._agents.answers import on_cpu, real_numbers
 from freecell._agents.choosing import Masks, Scores
+from freecell._agents.wrapping import refuse_bare_network
 from freecell._support.errors import WrongType
 from freecell._support.options import (
     NUM_ACTIONS,
@@ -19,7 +20,6 @@ from freecell._support.options import (
     check_not_negative,
 )
 from freecell._support.pickling import Attributes, PicklableValue
-from freecell._support.switches import switches
 
 
 class _Builtin(NamedTuple):
@@ -56,13 +56,12 @@ class Policy(PicklableValue):
             `(rows, 260)`, where higher is better.
         observation: What the function is shown, as in an environment.
         mask_repeats: Whether `evaluate` masks actions that return to an earlier position.
-            The baseline needs that, so in an environment switch on the option of this name.
         temperature: At 0 the best-scored legal action is played. Otherwise one is drawn from the
             softmax of the scores over this.
         context: Whether the function takes a third argument, with each row's `positions`,
             `steps` and `random`, and a `state` that is kept from call to call.
         rules: For the baseline: the game that it plays, whose switches no observation shows.
-            `evaluate` gives it the run's.
+            `evaluate` gives it the run's. It refuses a mask with a move that this game lacks.
     """
 
     __module__ = "freecell"
@@ -85,6 +84,7 @@ class Policy(PicklableValue):
         self._mask_repeats = check_flag("mask_repeats", mask_repeats)
         self._temperature = check_not_negative("temperature", temperature)
         self._context = check_flag("context", context)
+        refuse_bare_network(source)
         if isinstance(source, str):
             self._check_builtin(source)
         elif not callable(source):
@@ -96,8 +96,7 @@ class Policy(PicklableValue):
                 raise ValueError(
                     'rules= is for "baseline"; give a network its rules when you make it'
                 )
-            if switches((chosen := _core.as_rules(rules))._arguments()):
-                self._rules = chosen
+            self._rules = _core.as_rules(rules)
 
     def _check_builtin(self, name: str) -> None:
         if name not in _BUILTINS:

@@ -1,11 +1,11 @@
 """The position behind an observation of each card's features, and with it the size of its game."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from freecell._agents.wiring import wiring_of
 from freecell._core import CARD_FEATURES, REACH_FEATURES, Positions, Rules, as_rules, feature_scales
 
 # The codes of the "cards" observation.
@@ -40,8 +40,7 @@ def positions_of(counts: NDArray[Any], rules: Rules | None) -> Positions:
     ranks = (piles != _ABSENT).sum(axis=1) // 4
     sizes, group = np.unique([cells, columns, ranks], axis=1, return_inverse=True)
     group = group.ravel()
-    # Filled cells bear only on a deal, and could be more than a row has.
-    switches = as_rules(rules)._arguments() | {"filled_cells": 0}
+    switches = wiring_of(rules)
     batches = [
         Positions(
             cards=cards[group == index],
@@ -55,29 +54,13 @@ def positions_of(counts: NDArray[Any], rules: Rules | None) -> Positions:
 
 def as_reach(observations: NDArray[Any], rules: Rules | None = None) -> NDArray[Any]:
     """A batch of `"reach"` as it is, or that of the positions in a batch of `"features"`."""
-    missing = len(REACH_FEATURES) - observations.shape[2]
-    if not missing or not len(observations):
+    if observations.shape[2] == len(REACH_FEATURES) or not len(observations):
         return observations
     counts = np.rint(np.nan_to_num(observations).clip(0, 1) * feature_scales()).astype(np.uint8)
-    reach = np.zeros((len(counts), 52, len(REACH_FEATURES)), np.uint8)
-    errors: dict[int, ValueError] = {}
-
-    def recover(start: int, stop: int) -> None:
-        """Halves a batch that fails, until only the rows at fault are left as zeros."""
-        try:
-            reach[start:stop] = positions_of(counts[start:stop], rules).observe("reach")
-        except ValueError as error:
-            if stop - start == 1:
-                errors[start] = error
-            else:
-                recover(start, (start + stop) // 2)
-                recover((start + stop) // 2, stop)
-
-    recover(0, len(counts))
-    if errors:
-        warnings.warn(
-            f'{len(errors)} of {len(counts)} rows of "features" show no position, so the baseline '
-            f"plays those blindly. The first is row {min(errors)}: {errors[min(errors)]}",
-            stacklevel=2,
-        )
-    return reach
+    try:
+        return positions_of(counts, rules).observe("reach")
+    except ValueError as error:
+        raise ValueError(
+            'a row of "features" shows no position: the baseline takes observations as the env '
+            f"gives them, and not normalised ({error})"
+        ) from None

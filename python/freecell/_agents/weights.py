@@ -1,48 +1,49 @@
-"""Files of weights for the policy-and-value network: NumPy archives of its PyTorch parameters."""
+"""Files of the policy-and-value network: NumPy archives of its PyTorch parameters and its rules."""
 
-import contextlib
-import warnings
+import io
+import json
 import zipfile
 from collections.abc import Iterable
 from importlib import resources
-from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from freecell._agents.card_rows import INPUTS, WITHOUT_DIG
-from freecell._core import CARD_FEATURES, REACH_FEATURES
+from freecell._core import CARD_FEATURES, REACH_FEATURES, Rules, as_rules
+from freecell._support.files import File, check_path, check_writable, write_whole
 
-FORMAT_VERSION = 2
-_FEATURES = {1: CARD_FEATURES, 2: REACH_FEATURES}
+FORMAT_VERSION = 3
+_FEATURES = {1: CARD_FEATURES, 2: REACH_FEATURES, 3: REACH_FEATURES}
 
 Weights = dict[str, NDArray[np.float32]]
-File = str | PathLike[str]
 
 
-def write(weights: Weights, file: File) -> None:
-    """Stores the weights in half precision. A name without a suffix gets `.npz`."""
-    halves: dict[str, Any] = {name: array.astype(np.float16) for name, array in weights.items()}
-    with contextlib.ExitStack() as opened:
-        target: Any = file
-        # NumPy would add `.npz` to any other suffix too, but not if it is given an open file.
-        if isinstance(file, str | PathLike) and Path(file).suffix:
-            if (older := Path(f"{Path(file)}.npz")).exists():
-                warnings.warn(f"this writes {file}, so {older} keeps its old weights", stacklevel=3)
-            target = opened.enter_context(open(file, "wb"))
-        np.savez(target, format_version=FORMAT_VERSION, features=REACH_FEATURES, **halves)
+class Saved(NamedTuple):
+    parameters: Weights
+    rules: Rules | None
+    """The game that the network is wired for. Files before version 3 do not say."""
 
 
-def find(file: File) -> Path:
-    """This file, or else the one that has or lacks `.npz` at the end of this name.
+def write(weights: Weights, rules: Rules, file: File) -> None:
+    """Stores the weights in half precision, whole or not at all."""
+    path, content = check_writable("file", path_of(file)), io.BytesIO()
+    with np.errstate(over="ignore"):
+        arrays: dict[str, Any] = {name: a.astype(np.float16) for name, a in weights.items()}
+    for name, array in arrays.items():
+        if not np.isfinite(array).all():
+            raise ValueError(f"{name} is not finite in half precision, so {path} was not written")
+    arrays |= {"features": REACH_FEATURES, "rules": json.dumps(rules._arguments())}
+    np.savez(content, format_version=FORMAT_VERSION, **arrays)
+    write_whole(path, content.getvalue())
 
-    Release 0.2.0 saved `x.pt` as `x.pt.npz`, so programs open it by that name.
-    """
-    path = Path(file)
-    other = path.with_suffix("") if path.suffix == ".npz" else Path(f"{path}.npz")
-    return other if other.is_file() and not path.is_file() else path
+
+def path_of(file: File) -> Path:
+    """A name without a suffix gets `.npz`, unless it is that of a file."""
+    path = check_path("file", file)
+    return path if path.suffix or path.is_file() else path.with_suffix(".npz")
 
 
 def is_archive(path: Path) -> bool:
@@ -54,9 +55,9 @@ def is_archive(path: Path) -> bool:
         return False
 
 
-def read(file: File) -> Weights:
-    """The weights in a file of any version."""
-    if not is_archive(path := find(file)):
+def read(file: File) -> Saved:
+    """The network in a file of any version."""
+    if not is_archive(path := path_of(file)):
         raise ValueError(f"{path} is damaged, or is not from CardNetwork.save")
     try:
         with np.load(path, allow_pickle=False) as stored:
@@ -71,12 +72,13 @@ def read(file: File) -> Weights:
         )
     if tuple(arrays.pop("features")) != _FEATURES[version]:
         raise ValueError("the weights were trained on other card features than this release has")
-    return upgraded({name: array.astype(np.float32) for name, array in arrays.items()})
+    rules = as_rules(json.loads(arrays.pop("rules").item())) if version >= 3 else None
+    return Saved(upgraded({name: a.astype(np.float32) for name, a in arrays.items()}), rules)
 
 
-def shipped() -> Weights:
-    """The weights of the baseline."""
-    with resources.as_file(resources.files("freecell") / f"baseline-v{FORMAT_VERSION}.npz") as path:
+def shipped() -> Saved:
+    """The network of the baseline."""
+    with resources.as_file(resources.files("freecell") / "baseline-v2.npz") as path:
         return read(path)
 
 

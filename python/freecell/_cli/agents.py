@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +25,11 @@ class Agent:
     source_hash: str | None = None
 
 
-def load(name: str, rules: Rules) -> Agent:
-    """A built-in by name, weights from a file, or `module:function`, to play `rules`."""
+def load(name: str, names_game: bool) -> Agent:
+    """A built-in by name, weights from a file, or `module:function`.
+
+    A saved `CardNetwork` keeps its wiring, unless the command names a game for it to play.
+    """
     if name in _POLICIES:
         return Agent(Policy(name), name)
     if match := _IN_MODULE.fullmatch(name):
@@ -38,14 +41,15 @@ def load(name: str, rules: Rules) -> Agent:
             if not Path(name).is_file():
                 others = f"{', '.join(_POLICIES)}, a weights file or module:function"
                 raise ValueError(f"{error}; or give {others}") from None
-    return Agent(_from_file(Path(name), rules), Path(name).stem)
+    return Agent(_from_file(Path(name), names_game), Path(name).stem)
 
 
-def _from_file(path: Path, rules: Rules) -> Heuristic | Policy:
+def _from_file(path: Path, names_game: bool) -> Heuristic | Policy:
     """The weights in a file, whose kind is told by its content."""
     content = path.read_bytes()
     if content.startswith(_ARCHIVE):
-        return Policy(_CardNetwork(weights.read(path), rules), observation="reach")
+        parameters, rules = weights.read(path)
+        return Policy(_CardNetwork(parameters, None if names_game else rules), observation="reach")
     if content.startswith(_VALUE_NETWORKS):
         return Heuristic.load(path)
     example = '{"blockers": 2, "free_cells": -1}'
@@ -68,10 +72,15 @@ class _CardNetwork:
     """The scores of a saved `CardNetwork`, computed in NumPy as the baseline's are."""
 
     parameters: weights.Weights
-    rules: Rules
+    _freecell_rules: Rules | None
+    """Its wiring, or `None` if it is to take that of each run."""
 
     def __call__(self, observations: NDArray[Any], masks: NDArray[Any]) -> NDArray[Any]:
-        return baseline.scores_and_values(observations, masks, self.rules, self.parameters)[0]
+        rules = self._freecell_rules
+        return baseline.scores_and_values(observations, masks, rules, self.parameters)[0]
+
+    def _freecell_under(self, rules: Rules) -> "_CardNetwork":
+        return replace(self, _freecell_rules=self._freecell_rules or rules)
 
     def _freecell_weights(self) -> list[NDArray[Any]]:
         return [self.parameters[name] for name in sorted(self.parameters)]

@@ -26,7 +26,7 @@ def benchmark(
     suites = freecell.SUITES
     if game is not None and (rules := _core.as_rules(game)) != freecell.Rules():
         suites = {name: one for name, one in freecell.GAME_SUITES.items() if one["rules"] == rules}
-    player = load(agent, next(iter(suites.values()))["rules"])
+    player = load(agent, game is not None)
     width = max(12, *(len(name) + 1 for name in suites))
     runs = {name: (player, suite) for name, suite in suites.items()}
     for index, (name, report) in enumerate(evaluate.play(runs, given)):

@@ -34,7 +34,7 @@ _Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the resul
 def evaluate(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help=_AGENTS)],
     chosen: options.Deals,
-    rules: options.Rules,
+    names_game: options.NamesGame,
     run: options.Run,
     protocol: options.Protocol,
     plot: _Plot = None,
@@ -45,7 +45,7 @@ def evaluate(
 
     draw = _plotter(plot)
     # With deals to play, a built-in's name is the built-in, even if a folder has it too.
-    found = side(agent, rules, prefers_agent=chosen is not None)
+    found = side(agent, names_game, prefers_agent=chosen is not None)
     (report,) = _results({"": found}, chosen, run | protocol)
     if json:
         print_json(json_of(report))
@@ -61,7 +61,7 @@ def compare(
         str | None, typer.Argument(metavar="SECOND", help="Another of these.")
     ] = None,
     chosen: options.Deals,
-    rules: options.Rules,
+    names_game: options.NamesGame,
     run: options.Run,
     protocol: options.Protocol,
     plot: _Plot = None,
@@ -72,7 +72,7 @@ def compare(
 
     draw = _plotter(plot)
     # Both are loaded before either runs, so that a mistake in the second costs no time.
-    both = dict(zip(("first", "second"), sides(first, second, rules), strict=True))
+    both = dict(zip(("first", "second"), sides(first, second, names_game), strict=True))
     reports = _results(both, chosen, run | protocol)
     comparison = freecell.compare(*reports)
     if json:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from freecell import _core
+from freecell._agents.wiring import wiring_of
 from freecell._cli import selection
 from freecell._cli.binding import Group
 from freecell._cli.selection import Selection, select
@@ -99,6 +100,10 @@ def _rules(*, game: Game = None, changes: _Changes) -> _core.Rules:
     return _core.Rules(**_core.as_rules(game)._arguments() | changes)
 
 
+def _names_game(*, game: Game = None, changes: _Changes) -> bool:
+    return game is not None or not changes.keys().isdisjoint(wiring_of(None))
+
+
 def _mix(
     *,
     game: Annotated[
@@ -111,6 +116,7 @@ def _mix(
 
 
 Rules = Annotated[_core.Rules, Group(_rules)]
+NamesGame = Annotated[bool, Group(_names_game)]
 Mix = Annotated[list[_core.Rules] | None, Group(_mix)]
 
 

@@ -5,26 +5,25 @@ import glob
 import os
 
 from freecell._cli.agents import Agent, load
-from freecell._core import Rules
 from freecell._evaluation import Report, Runs
 
 Side = Agent | Report | Runs
 
 
-def side(name: str, rules: Rules, prefers_agent: bool = False) -> Agent | Report:
+def side(name: str, names_game: bool, prefers_agent: bool = False) -> Agent | Report:
     if not os.path.isdir(name):
-        return load(name, rules)
+        return load(name, names_game)
     if prefers_agent and name.isidentifier():
         with contextlib.suppress(ValueError):
-            return load(name, rules)
+            return load(name, names_game)
     return Report.load(name)
 
 
-def sides(first: str, second: str | None, rules: Rules) -> list[Side]:
+def sides(first: str, second: str | None, names_game: bool) -> list[Side]:
     """The two sides of a comparison. A pattern stands for the runs of one method."""
     if second is not None:
         return [
-            Runs(matches(name)) if is_pattern(name) else side(name, rules)
+            Runs(matches(name)) if is_pattern(name) else side(name, names_game)
             for name in (first, second)
         ]
     # On Windows, `compare runs/*` must mean what a shell makes of it elsewhere.

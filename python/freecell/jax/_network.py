@@ -15,6 +15,7 @@ from freecell import _core
 from freecell._agents import network, weights
 from freecell._agents.arrays import Arrays
 from freecell._agents.card_rows import INPUTS, card_rows, tables_under
+from freecell._support.files import File
 from freecell._support.options import NUM_ACTIONS, RulesLike, check_integer
 from freecell.jax._planes import stored
 
@@ -68,17 +69,23 @@ class CardNetwork:
 
     @classmethod
     def pretrained(
-        cls, file: weights.File | None = None, rules: RulesLike | None = None
+        cls, file: File | None = None, rules: RulesLike | None = None
     ) -> tuple["CardNetwork", Params]:
-        """The network and parameters of `Policy("baseline")`, or those in a file from `save`."""
-        arrays = weights.shipped() if file is None else weights.read(file)
+        """The network and parameters of `Policy("baseline")`, or those in a file from `save`.
+
+        `rules` take the place of those that the file holds.
+        """
+        arrays, stored_rules = weights.shipped() if file is None else weights.read(file)
+        rules = stored_rules if rules is None else rules
         params = {name: jnp.asarray(array) for name, array in arrays.items()}
         return cls(len(params["first.weight"]), weights.blocks(params), rules), params
 
-    def save(self, params: Params, file: weights.File) -> None:
-        """Writes the weights in half precision, in the file that the PyTorch network reads too."""
+    def save(self, params: Params, file: File) -> None:
+        """Writes the file of `freecell.torch.CardNetwork.save`, which either network opens."""
         self._check(params)
-        weights.write({name: np.asarray(array) for name, array in params.items()}, file)
+        weights.write(
+            {name: np.asarray(array) for name, array in params.items()}, self._rules, file
+        )
 
     def init(self, key: Array) -> Params:
         """Fresh parameters, with PyTorch's names, shapes and distribution."""

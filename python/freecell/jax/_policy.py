@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from freecell import _core
 from freecell._agents.policy import Policy
+from freecell._agents.wrapping import misfit
 from freecell._support.errors import WrongType
 from freecell._support.options import NUM_ACTIONS, ObservationKind
 from freecell.jax._network import CardNetwork
@@ -49,7 +50,10 @@ class _Scores:
         return np.concatenate(parts[1:] or parts)
 
     def _logits(self, observations: Any, masks: Any) -> Any:
-        output = self.fn(jnp.asarray(observations), jnp.asarray(masks))
+        try:
+            output = self.fn(jnp.asarray(observations), jnp.asarray(masks))
+        except (TypeError, ValueError) as error:
+            raise misfit(self, observations, error) from error
         return output[0] if isinstance(output, tuple) else output
 
     def _freecell_weights(self) -> list[NDArray[Any]] | None:

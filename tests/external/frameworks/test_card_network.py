@@ -44,15 +44,16 @@ def test_the_pretrained_network_is_the_baseline():
     np.testing.assert_array_equal(network(OBS, MASKS)[0].isfinite(), MASKS)
 
 
-def test_rules_wire_the_network_and_are_no_part_of_its_weights(tmp_path):
+def test_rules_wire_the_network_and_its_file_keeps_them(tmp_path):
     positions = fc.Positions(seeds=range(20), rules="eight-off")
     batch = positions.observe("reach"), positions.action_mask()
-    expected = baseline.forward(weights.shipped(), *batch, fc.GAMES["eight-off"])
+    expected = baseline.forward(weights.shipped().parameters, *batch, fc.GAMES["eight-off"])
     network = CardNetwork.pretrained(rules="eight-off")
     assert_close(pickle.loads(pickle.dumps(network))(*batch), expected)
     network.save(tmp_path / "a.npz")
-    standard = CardNetwork.pretrained(tmp_path / "a.npz")
-    assert_close(standard(*batch), baseline.forward(weights.shipped(), *batch))
+    assert_close(CardNetwork.pretrained(tmp_path / "a.npz")(*batch), expected)
+    standard = CardNetwork.pretrained(tmp_path / "a.npz", rules="freecell")
+    assert_close(standard(*batch), baseline.forward(weights.shipped().parameters, *batch))
     assert np.abs(standard(*batch)[1].detach().numpy() - expected[1]).max() > 0.01
 
     envs = sb3.FreeCellVecEnv(2, observation="reach", rules="eight-off")
@@ -80,7 +81,7 @@ def test_a_run_knows_the_weights_and_the_rules_of_a_network(tmp_path):
         with pytest.raises(ValueError, match="weights"):
             fc.evaluate(policy, **run)
     for policy in (as_policy(network), sb3.as_policy(model)):
-        with pytest.warns(UserWarning, match="rules"):
+        with pytest.raises(ValueError, match="wired for"):
             fc.evaluate(policy, seeds=range(2), max_steps=3, rules="bakers-game")
 
 
@@ -89,7 +90,7 @@ def test_any_size_is_saved_reopened_and_run_by_numpy(tmp_path):
     network.policy.weight.data *= 128
     network.save(tmp_path / "a.npz")
     torch.save(network.state_dict(), tmp_path / "a.pt")
-    expected = baseline.forward(weights.read(tmp_path / "a.npz"), OBS, MASKS)
+    expected = baseline.forward(weights.read(tmp_path / "a.npz").parameters, OBS, MASKS)
     assert expected[0][MASKS].std() > 0.05
     for name in ("a.npz", "a.pt"):
         assert_close(CardNetwork.pretrained(tmp_path / name)(OBS, MASKS), expected)
@@ -191,11 +192,31 @@ def test_a_compiled_model_under_vec_normalize_plays_as_it_predicts(name, options
         np.testing.assert_array_equal(each(raw["observation"] if options else raw, masks), expected)
 
 
-def test_a_model_that_was_loaded_without_its_statistics_gets_a_warning(tmp_path):
-    envs = VecNormalize(sb3.FreeCellVecEnv(32))
-    MaskablePPO("MlpPolicy", envs, n_steps=2, n_epochs=1).learn(64).save(tmp_path / "model.zip")
-    with pytest.warns(UserWarning, match="no VecNormalize"):
-        sb3.as_policy(MaskablePPO.load(tmp_path / "model.zip"))
+def test_a_model_that_was_loaded_without_its_statistics_is_refused(tmp_path):
+    plain, file = sb3.FreeCellVecEnv(32), tmp_path / "model.zip"
+    envs = VecNormalize(plain)
+    MaskablePPO("MlpPolicy", envs, n_steps=2, n_epochs=1).learn(64).save(file)
+    for env in (None, plain):
+        with pytest.raises(ValueError, match=r"VecNormalize\.load"):
+            sb3.as_policy(MaskablePPO.load(file, env=env))
+    sb3.as_policy(MaskablePPO.load(file, env=envs))
+    MaskablePPO("MlpPolicy", plain, n_steps=2, n_epochs=1).learn(64).save(file)
+    for env in (None, plain):
+        sb3.as_policy(MaskablePPO.load(file, env=env))
+
+
+def test_a_network_that_is_not_wrapped_is_told_its_wrapper():
+    model = MaskablePPO("MlpPolicy", sb3.FreeCellVecEnv(2), n_steps=32)
+    for network, package in [(CardNetwork(4), "torch"), (model, "sb3"), (model.policy, "sb3")]:
+        for call in (fc.Policy, lambda agent: fc.evaluate(agent, seeds=[0])):
+            with pytest.raises(TypeError, match=rf"wrap it with freecell\.{package}\.as_policy"):
+                call(network)
+
+
+@pytest.mark.parametrize("module", [Flat(torch.nn.Linear(52 * 32, 260)), torch.nn.Linear(44, 5)])
+def test_a_module_for_features_or_no_mask_is_told_what_it_was_given(module):
+    with pytest.raises(ValueError, match=r'(?s)\(1, 52, 44\) and dtype uint8.*"features".*no mask'):
+        fc.evaluate(as_policy(module), seeds=[0])
 
 
 def test_card_policy_names_the_observation_that_it_needs():

@@ -43,7 +43,7 @@ def test_fresh_weights_go_to_pytorch_and_have_its_gradient(tmp_path):
     network = CardNetwork(width=8, blocks=2, rules="bakers-game")
     fresh = network.init(jax.random.key(0))
     network.save(fresh, tmp_path / "agent.npz")
-    network, params = CardNetwork.pretrained(tmp_path / "agent.npz", "bakers-game")
+    network, params = CardNetwork.pretrained(tmp_path / "agent.npz")
     jax.tree.map(functools.partial(np.testing.assert_allclose, atol=1e-3), params, fresh)
     peer = freecell.torch.CardNetwork.pretrained(tmp_path / "agent.npz", rules="bakers-game")
     obs, mask = batch("bakers-game", rows=4)
@@ -67,6 +67,8 @@ def test_bad_arguments_are_named(tmp_path):
         (lambda: CardNetwork(blocks=2).apply(params, obs, mask), "params are not those"),
         (lambda: CardNetwork(width=8).save(params, tmp_path / "x.npz"), "params are not those"),
         (lambda: as_policy(network), "takes a function"),
+        (lambda: fc.evaluate(network, seeds=[0]), r"freecell\.jax\.as_policy"),
+        (lambda: as_policy(lambda obs: obs)(obs, mask), "was given .obs, mask."),
         (lambda: as_policy(network.apply, context=True), "context"),
     ]:
         with pytest.raises(ValueError, match=cause):
@@ -111,12 +113,12 @@ def test_a_policy_shows_its_weights_as_they_are_now():
     assert weights_hash(lambda obs, mask: np.asarray(mask, float)) is None
 
 
-def test_a_network_for_other_switches_gets_a_warning():
+def test_a_network_for_other_switches_is_refused():
     network, params = CardNetwork.pretrained()
     partial = pickle.loads(pickle.dumps(as_policy(functools.partial(network.apply, params))))
     closure = as_policy(lambda obs, mask: network.apply(params, obs, mask))
     for policy in (partial, closure):
-        with pytest.warns(UserWarning, match="build"):
+        with pytest.raises(ValueError, match=r"wired for.*build"):
             fc.evaluate(policy, seeds=[0], rules="bakers-game", max_steps=1)
 
 

@@ -128,16 +128,8 @@ def test_checkpoints_of_wrapped_networks_open(network, tmp_path):
 def test_save_writes_the_file_that_it_is_given(name, written, network, tmp_path):
     network.save(tmp_path / name)
     assert [file.name for file in tmp_path.iterdir()] == [written]
-    for opened in (name, name.removesuffix(".npz") + ".npz"):
+    for opened in (name, written):
         assert_same(CardNetwork.pretrained(tmp_path / opened)(*BATCH), network(*BATCH))
-
-
-def test_save_warns_of_older_weights_that_the_name_used_to_replace(network, tmp_path):
-    CardNetwork(4).save(tmp_path / "x.pt.npz")
-    with pytest.warns(UserWarning, match=r"x\.pt\.npz keeps its old weights"):
-        network.save(tmp_path / "x.pt")
-    opened = [CardNetwork.pretrained(tmp_path / name) for name in ("x.pt", "x.pt.npz")]
-    assert [each.first.out_features for each in opened] == [16, 4]
 
 
 def test_other_files_are_refused_by_name(network, tmp_path):
