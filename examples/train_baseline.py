@@ -2,8 +2,8 @@
 
     python examples/train_baseline.py
 
-It writes a checkpoint every minute, and at the end `baseline-v2.npz`, in the format of the
-package. docs/training.md has the options with which the shipped weights were trained.
+It saves the network as `agent.npz` under `--out`, every minute and at the end.
+docs/training.md has the options with which the shipped weights were trained.
 """
 
 import argparse
@@ -27,12 +27,7 @@ def imitate(network: CardNetwork, game: fc.Rules, steps: int, rng: np.random.Gen
     while left > 0:
         seeds = rng.integers(2**32, 2**62, 200)
         data = fc.demonstrations(
-            seeds=seeds,
-            rules=game,
-            observation="reach",
-            mask_repeats=True,
-            mode="short",
-            beam_width=16,
+            seeds=seeds, rules=game, observation="reach", mode="short", beam_width=16
         )
         for rows in np.array_split(rng.permutation(len(data.actions)), 40):
             logits, _ = network(data.observations[rows], data.masks[rows])
@@ -47,7 +42,7 @@ def reinforce(trainer: Trainer, steps: int | None, minutes: float, folder: Path)
     for seconds, done_steps, win_rate in trainer.run(steps, minutes):
         if seconds >= 60 * next_minute or trainer.done >= 1:
             next_minute += 1
-            torch.save(trainer.network.state_dict(), folder / "ppo.pt")
+            trainer.network.save(folder / "agent.npz")
             print(f"{seconds:.0f} s, {done_steps:,} steps, {win_rate:.1%} won", flush=True)
 
 
@@ -66,10 +61,11 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--float32", action="store_true", help="no TensorFloat-32 on a GPU")
-    parser.add_argument("--out", type=Path, default=Path("runs/baseline"))
+    parser.add_argument("--out", type=Path, help="by default runs/baseline-GAME-SEED")
     args = parser.parse_args()
 
-    args.out.mkdir(parents=True, exist_ok=True)
+    folder = args.out or Path(f"runs/baseline-{args.game}-{args.seed}")
+    folder.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(args.threads)
     torch.backends.cuda.matmul.allow_tf32 = not args.float32
     torch.manual_seed(args.seed)
@@ -80,12 +76,12 @@ def main() -> None:
 
     if args.imitation_steps:
         imitate(network, game, args.imitation_steps, rng)
-        torch.save(network.state_dict(), args.out / "imitation.pt")
+        network.save(folder / "imitation.npz")
     if args.minutes or args.ppo_steps:
         mix = [smaller(game, fewer) for fewer in FEWER_CELLS]
         trainer = Trainer(network, mix, rng, args.envs, args.ppo_rate, args.threads)
-        reinforce(trainer, None if args.minutes else args.ppo_steps, args.minutes, args.out)
-    network.save(args.out / "baseline-v2.npz")
+        reinforce(trainer, None if args.minutes else args.ppo_steps, args.minutes, folder)
+    network.save(folder / "agent.npz")
     for rules in (game, smaller(game, cells=1)):
         report = fc.evaluate(as_policy(network), seeds=VALIDATION_SEEDS, rules=rules)
         print(f"{rules.cells} cells: {report.win_rate:.1%} of the validation deals won")

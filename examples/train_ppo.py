@@ -5,7 +5,7 @@
 
 It trains with three cells, where more decisions matter, which also teaches the standard game.
 Another `--game` is trained on as it is.
-It writes a checkpoint and a learning curve under `--out`, then plays the test seeds.
+It writes the network and a learning curve under `--out`, then plays the test seeds.
 """
 
 import argparse
@@ -94,7 +94,6 @@ class Trainer:
                 (games or ENVS) // len(rules),
                 rules=its_rules,
                 observation="reach",
-                mask_repeats=True,
                 loss_penalty=2.0,
                 autoreset_mode="SAME_STEP",
                 threads=threads,
@@ -212,11 +211,11 @@ def main() -> None:
     parser.add_argument("--envs", type=int, default=ENVS, help="16384 suit a GPU")
     parser.add_argument("--env-threads", type=int, default=1)
     parser.add_argument("--test-deals", type=int, default=10_000, help="0 for no evaluation")
-    parser.add_argument("--out", type=Path, help="by default runs/ppo-SEED")
+    parser.add_argument("--out", type=Path, help="by default runs/ppo-GAME-SEED")
     args = parser.parse_args()
     if args.minutes <= 0 or (args.steps is not None and args.steps <= 0):
         parser.error("--minutes and --steps must be positive")
-    folder = args.out or Path(f"runs/ppo-{args.seed}")
+    folder = args.out or Path(f"runs/ppo-{args.game}-{args.seed}")
     folder.mkdir(parents=True, exist_ok=True)
 
     torch.set_num_threads(args.threads)
@@ -238,9 +237,9 @@ def main() -> None:
     speed, share = point.steps / point.seconds, trainer.env_seconds / point.seconds
     print(f"{speed:,.0f} steps a second, with {share:.0%} of the time in the environments")
 
-    torch.save(network.state_dict(), folder / "agent.pt")
+    network.save(folder / "agent.npz")
     save_curve(curve, folder)
-    print(f"Saved agent.pt, curve.csv and curve.png in {folder}")
+    print(f"Saved agent.npz, curve.csv and curve.png in {folder}")
     if args.test_deals:
         seeds, name = fc.TEST_SEEDS[: args.test_deals], f"PPO, seed {args.seed}"
         print(fc.evaluate(as_policy(network), seeds=seeds, rules=game, name=name))

@@ -24,15 +24,15 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--test-deals", type=int, default=1000)
-    parser.add_argument("--out", type=Path, default=Path("runs/sb3.zip"))
+    parser.add_argument("--out", type=Path, help="by default runs/sb3-GAME-SEED.zip")
     args = parser.parse_args()
 
+    file = args.out or Path(f"runs/sb3-{args.game}-{args.seed}.zip")
+    file.parent.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(args.threads)
     rules = fc.GAMES[args.game]
     # No `loss_penalty`: SB3 does not count running out of steps as a loss, so agents would stall.
-    envs = VecMonitor(
-        FreeCellVecEnv(256, rules=rules, observation="reach", mask_repeats=True, threads=1)
-    )
+    envs = VecMonitor(FreeCellVecEnv(256, rules=rules, observation="reach", threads=1))
     model = MaskablePPO(
         CardPolicy,
         envs,
@@ -50,8 +50,7 @@ def main() -> None:
     # SB3 gives row i the seed `seed + i`, so runs with nearby seeds would share their deals.
     envs.seed(int(np.random.default_rng(np.random.SeedSequence(args.seed)).integers(2**32, 2**62)))
     model.learn(args.steps, log_interval=10)
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    model.save(args.out)
+    model.save(file)
 
     seeds = fc.TEST_SEEDS[: args.test_deals]
     for name, policy in (("random", fc.Policy("random")), ("MaskablePPO", as_policy(model))):

@@ -120,15 +120,16 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--test-deals", type=int, default=500)
-    parser.add_argument("--out", type=Path, default=Path("runs/value.pt"))
+    parser.add_argument("--out", type=Path, help="by default runs/value-GAME-SEED.pt")
     args = parser.parse_args()
 
+    file = args.out or Path(f"runs/value-{args.game}-{args.seed}.pt")
+    file.parent.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(args.threads)
     torch.manual_seed(args.seed)
     network = ValueNetwork()
     train(network, fc.GAMES[args.game], args.steps, np.random.default_rng(args.seed))
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    torch.save(network.state_dict(), args.out)
+    torch.save(network.state_dict(), file)
 
     seeds = fc.TEST_SEEDS[: args.test_deals]
     agents = {"work": WORK, "tuned": fc.Heuristic("tuned"), "network": fc.Heuristic(network.scores)}

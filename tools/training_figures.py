@@ -18,14 +18,14 @@ ANIMATED_DEAL = 1
 
 
 def seed_of(run: Path) -> str:
-    return f"seed {run.name.removeprefix('ppo-')}"
+    return f"seed {run.name.rpartition('-')[2]}"
 
 
 def print_table(runs: list[Path], deals: int) -> None:
     print("| run | steps | " + " | ".join(f'`"{name}"`' for name in fc.SUITES) + " |")
     print("|---|" + "---:|" * (1 + len(fc.SUITES)))
     for run in runs:
-        policy = as_policy(CardNetwork.pretrained(run / "agent.pt"))
+        policy = as_policy(CardNetwork.pretrained(run / "agent.npz"))
         rates = [
             fc.evaluate(policy, seeds=suite["seeds"][:deals], rules=suite["rules"]).win_rate
             for suite in fc.SUITES.values()

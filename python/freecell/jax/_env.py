@@ -27,7 +27,7 @@ class State(NamedTuple):
         cards: The position as a `"cards"` observation: uint8 (52, 2).
         observation: The position in the environment's `observation`.
         legal_action_mask: bool (260,). An ended state has action 0 alone.
-        reward: float32: what the step to this state paid, as in `FreeCell-v0`.
+        reward: float32: what the step to this state paid, as in `FreeCell-v1`.
         terminated: bool: the game is won, or no action is legal.
     """
 
@@ -39,14 +39,14 @@ class State(NamedTuple):
 
 
 class Env:
-    """`FreeCell-v0` without a step limit or autoreset, for `jit`, `vmap` and `scan`.
+    """`FreeCell-v1` without a step limit, autoreset or `mask_repeats`, as pure functions.
 
     Every method also takes batches as they are, with any leading axes.
 
     Args:
         rules: The game; by default the standard one.
         autoplay: What goes home at the start and after each step.
-        observation: Any observation of `FreeCell-v0`.
+        observation: Any observation of `FreeCell-v1`.
     """
 
     def __init__(

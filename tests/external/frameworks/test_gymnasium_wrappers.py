@@ -8,7 +8,7 @@ from moviepy import VideoFileClip
 
 import freecell as fc
 
-ID = "freecell:FreeCell-v0"
+ID = "freecell:FreeCell-v1"
 
 
 def test_episode_statistics_of_a_win():

@@ -17,7 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecMoni
 import freecell as fc
 from freecell.sb3 import FreeCellVecEnv
 
-make = functools.partial(gymnasium.make, "freecell:FreeCell-v0")
+make = functools.partial(gymnasium.make, "freecell:FreeCell-v1")
 SMALL = fc.Rules(cells=1, columns=4, ranks=5)
 
 
@@ -37,7 +37,7 @@ def test_sb3s_checker_accepts_the_env():
     ids=str,
 )
 def test_the_adapter_returns_what_dummy_vec_env_does(options):
-    ours, theirs = pair(6, rules=SMALL, max_episode_steps=9, **options)
+    ours, theirs = pair(6, rules=SMALL, max_episode_steps=7, **options)
     assert (ours.observation_space, ours.action_space) == (
         theirs.observation_space,
         theirs.action_space,
@@ -160,7 +160,7 @@ def test_maskable_ppo_trains_and_plays_only_legal_actions(kind):
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_stored_vec_env_goes_on_as_it_would_have(version):
     old = pickle.loads((ROOT / f"tests/data/stored-v{version}/sb3_env.pickle").read_bytes())
-    new = FreeCellVecEnv(2, observation="cards")
+    new = FreeCellVecEnv(2, observation="cards", mask_repeats=False)
     new.seed(3)
     new.reset()
     for _ in range(5):

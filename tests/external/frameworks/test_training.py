@@ -3,6 +3,7 @@
 import importlib
 import re
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,7 +53,7 @@ def test_ppo_repeats_itself_given_a_seed_and_steps(run, monkeypatch):
     weights = []
     for folder, seed in (("a", 1), ("b", 1), ("c", 2)):
         run(f"train_ppo --steps 1 --seed {seed} --threads 1 --test-deals 0 --out {folder}")
-        weights.append(torch.load(f"{folder}/agent.pt")["policy.weight"])
+        weights.append(CardNetwork.pretrained(f"{folder}/agent.npz").policy.weight)
     assert torch.equal(weights[0], weights[1])
     assert not torch.equal(weights[0], weights[2])
 
@@ -74,11 +75,14 @@ def test_ppo_makes_no_tensor_of_float64_which_apples_gpus_lack():
 
 def test_the_docs_figures_are_made_from_ppos_folder(run):
     assert "PPO, seed 1" in run("train_ppo --steps 1 --threads 1 --test-deals 5")
-    torch.save(CardNetwork.pretrained().state_dict(), "runs/ppo-1/agent.pt")
-    table = run("training_figures runs/ppo-1 --deals 20 --images .")
+    CardNetwork.pretrained().save("runs/ppo-freecell-1/agent.npz")
+    table = run("training_figures runs/ppo-freecell-1 --deals 20 --images .")
     won = dict(zip(fc.SUITES, map(float, re.findall(r"([\d.]+)%", table)), strict=True))
     assert won["standard"] > 70 > won["one-cell"]
-    with Image.open("baseline.gif") as animation, Image.open("runs/ppo-1/curve.png") as curve:
+    with (
+        Image.open("baseline.gif") as animation,
+        Image.open("runs/ppo-freecell-1/curve.png") as curve,
+    ):
         assert animation.n_frames > 30
         assert curve.format == "PNG"
 
@@ -101,7 +105,7 @@ def test_a_value_network_learns_to_win_more_games(run):
     printed = run("train_value --steps 20000 --test-deals 5")
     assert list(win_rates(printed)) == ["work", "tuned", "network"]
     trained = script.ValueNetwork()
-    trained.load_state_dict(torch.load("runs/value.pt"))
+    trained.load_state_dict(torch.load("runs/value-freecell-1.pt"))
     options = {"seeds": range(50), "rules": fc.Rules(3, 6, 9), "max_steps": 60}
     before, after = (
         fc.evaluate(fc.Heuristic(network.scores), search="greedy", **options).win_rate
@@ -114,18 +118,16 @@ def test_the_baselines_script_imitates_the_solver_and_exports_its_weights(run, m
     monkeypatch.setattr("train_baseline.VALIDATION_SEEDS", range(5))
     CardNetwork(16).save("start.npz")
     run("train_baseline --start start.npz --imitation-steps 9000 --ppo-steps 1 --envs 16 --out .")
-    data = fc.demonstrations(seeds=range(20), observation="reach", mask_repeats=True)
-    start, taught, last, exported = (
+    data = fc.demonstrations(seeds=range(20), observation="reach")
+    start, taught, last = (
         CardNetwork.pretrained(file)(data.observations, data.masks)[0].detach()
-        for file in ("start.npz", "imitation.pt", "ppo.pt", "baseline-v2.npz")
+        for file in ("start.npz", "imitation.npz", "agent.npz")
     )
     before, after = (cross_entropy(x, torch.tensor(data.actions)) for x in (start, taught))
     assert after < before - 0.1
     assert not torch.equal(taught, last)
-    torch.testing.assert_close(exported, last, atol=0.1, rtol=0)
 
 
-@pytest.mark.filterwarnings("error::UserWarning:freecell")
 @pytest.mark.parametrize(
     "command",
     [
@@ -154,3 +156,7 @@ def test_each_script_trains_and_is_tested_on_the_game_that_it_is_given(command, 
     run(f"{command} --threads 1 --game seahaven-towers")
     assert fc.GAMES["seahaven-towers"] in played
     assert {(rules.build, rules.empty_column) for rules in played} == {("suit", "kings")}
+    saved = [path.stem for path in Path().glob("runs/*")]
+    name = script.__name__.removeprefix("train_")
+    seed = int(name != "baseline")
+    assert saved == [f"{name}-seahaven-towers-{seed}"] * (name != "curriculum")
