@@ -135,13 +135,6 @@ def test_a_tilde_is_the_home_folder_in_every_path(line, written, home):
     assert os.listdir() == ["home"]
 
 
-def test_a_file_that_is_named_with_a_tilde_stays_itself(home, capsys):
-    os.mkdir("~")
-    Path("~/board.txt").write_text(str(fc.Game(deal=2)))
-    assert _cli.main(["deal", "~/board.txt"]) == 0
-    assert capsys.readouterr().out == str(fc.Game(deal=2))
-
-
 @pytest.mark.parametrize(
     ("is_windows", "name", "typed"),
     [

@@ -56,7 +56,8 @@ def parts(folder):
 
 
 def snapshot(folder):
-    return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.iterdir()}
+    files = [path for path in folder.iterdir() if path.name != ".lock"]
+    return {path.name: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
 
 
 def assert_resumes(folder, deals_left):
@@ -152,8 +153,6 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert run("~/runs/a").table == fc.Report.load("~/runs/a").table
     assert [path.name for path in tmp_path.iterdir()] == ["home"]
-    shutil.copytree(SAMPLE, tmp_path / "~/old")  # where the first release put it
-    assert len(fc.Report.load("~/old").table) == 6
 
 
 def test_a_run_on_boards_keeps_them(tmp_path):
@@ -187,7 +186,7 @@ def test_a_full_disk_loses_no_finished_part(tmp_path, monkeypatch):
         with pytest.raises(OSError, match="finished parts are kept") as error:
             run(tmp_path)
     assert error.value.errno == errno.ENOSPC
-    assert len(list(tmp_path.iterdir())) == 4 + 2  # with the record and the lock
+    assert len([path for path in tmp_path.iterdir() if path.name != ".lock"]) == 4 + 1
     assert_resumes(tmp_path, 60)
 
 
@@ -302,12 +301,9 @@ def test_a_folder_takes_one_run_at_a_time(tmp_path):
 
 def is_in_use(folder):
     """Whether another process finds the folder locked."""
-    code = "import sys, pathlib, freecell._evaluation.lock as lock\n"
-    code += "with lock.locked(pathlib.Path(sys.argv[1], '.lock')): pass"
-    return (
-        b"in use"
-        in subprocess.run([sys.executable, "-c", code, folder], capture_output=True).stderr
-    )
+    code = "import sys, filelock; filelock.FileLock(sys.argv[1]).acquire(blocking=False)"
+    command = [sys.executable, "-c", code, folder / ".lock"]
+    return b"Timeout" in subprocess.run(command, capture_output=True).stderr
 
 
 @pytest.mark.linux

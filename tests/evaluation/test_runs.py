@@ -29,7 +29,7 @@ def played(rng_seed=0, **options):
 def scripted(games, key="seeds", **options):
     """A report of games given as (seed, whether it is won), on a deck that is quick to solve."""
     rules, seeds = fc.Rules(columns=4, ranks=3), [seed for seed, _ in games]
-    solutions = fc.solve_many(seeds=seeds, rules=rules)
+    solutions = fc.solve_many(seeds=seeds, rules=rules, autoplay="off")
     actions = [each.actions if won else [] for each, (_, won) in zip(solutions, games, strict=True)]
     deals = seeds if key == "seeds" else [fc.Game(seed=seed, rules=rules) for seed in seeds]
     return fc.Report.from_actions(actions, **{key: deals}, rules=rules, autoplay="off", **options)

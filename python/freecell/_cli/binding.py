@@ -73,9 +73,9 @@ def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
 
 
 def _expanded(value: Any) -> Any:
-    """`value` with a leading `~` as the home folder, unless a file is really named so."""
+    """`value` with a leading `~` as the home folder."""
     if isinstance(value, list):
         return [_expanded(item) for item in value]
-    if isinstance(value, str | Path) and _AT_HOME.match(str(value)) and not os.path.lexists(value):
+    if isinstance(value, str | Path) and _AT_HOME.match(str(value)):
         return type(value)(os.path.expanduser(value))
     return value

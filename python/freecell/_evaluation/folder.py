@@ -16,10 +16,9 @@ from typing import Any
 from freecell import _core
 from freecell._evaluation import parts
 from freecell._evaluation.chunks import MOST_GAMES, missing_chunks
-from freecell._evaluation.lock import locked
 from freecell._evaluation.settings import total_rows
 from freecell._evaluation.tables import Table
-from freecell._support.files import write_whole
+from freecell._support.files import File, check_path, write_whole
 from freecell._support.pickling import VERSION, check_version
 
 # Readers of Parquet folders skip names that start with an underscore or a dot.
@@ -60,13 +59,11 @@ class Folder:
         self._digests: dict[range, bytes] = {}
 
     @classmethod
-    def existing(cls, path: str | os.PathLike[str]) -> "Folder":
-        # Release 0.1.0 took `~` for a plain name, so a run may lie under a folder of that name.
-        places = (Path(os.path.expanduser(path)) / _RECORD, Path(path).absolute() / _RECORD)
-        record = next(filter(Path.is_file, places), places[0])
+    def existing(cls, path: File) -> "Folder":
+        record = check_path("folder", path, "folder") / _RECORD
         if not record.is_file():
             within = min(record.parent.glob(f"*/{_RECORD}"), default=None)
-            advice = f"; give a folder within it, such as {within.parent}" if within else ""
+            advice = f"; give a folder within it, such as {within.parent.name}" if within else ""
             raise ValueError(f"{path} holds no run: it has no {_RECORD}{advice}")
         with _reading(record):
             stored = json.loads(record.read_bytes())
@@ -76,14 +73,21 @@ class Folder:
             settings = dict(stored["settings"])
             if stored["run_id"] != _run_id(settings):
                 raise ValueError("its settings do not give its run_id")
-        return cls(record.parent.resolve(), settings, version)
+        return cls(record.parent, settings, version)
 
     @contextlib.contextmanager
     def claimed(self, boards: _core.Positions | None) -> Iterator[None]:
         """Holds the folder for writing. One that belongs to another run is left untouched."""
+        from filelock import FileLock, Timeout
+
         self._check_is_ours()
         self.path.mkdir(parents=True, exist_ok=True)
-        with locked(self.path / _LOCK):
+        try:
+            # The lock dies with its process, so a killed run never blocks its own resumption.
+            lock = FileLock(self.path / _LOCK).acquire(blocking=False)
+        except Timeout:
+            raise ValueError(f"{self.path} is in use by a run that is still going") from None
+        with lock:
             self._check_is_ours()  # another process may have come first
             if not (self.path / _RECORD).exists():
                 record = {

@@ -3,7 +3,7 @@
 import copy
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from freecell import _core
 from freecell._core import Games
 from freecell._data.ground_truth import MAX_NODES
-from freecell._evaluation import evidence, mistakes, recorded, summary, tables
+from freecell._evaluation import evidence, mistakes, recorded, summary, tables, viewer
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.recorded import Recorded, Transitions
 from freecell._evaluation.settings import (
@@ -38,6 +38,8 @@ from freecell._support.pickling import VERSION, check_version
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_GAMES_ON_A_PAGE = 100
 
 
 class Report:
@@ -242,18 +244,24 @@ class Report:
         `"still-winnable"`, or `"unknown"` if a solve ran out of `max_nodes`. A game that was thrown
         could be won before `step`, counted from 0, and is proved lost after its `action`.
         """
-        won = np.concatenate([tables.solved_rows(table) for table in self._tables()])
-        games = self._recorded(np.flatnonzero(~won))
+        games = self._recorded(np.flatnonzero(~self._won()))
         return mistakes.mistakes(games, self._settings["autoplay"], max_nodes, threads)
 
     def view(self, file: File, rows: Integers | None = None) -> None:
         """Writes recorded games as one HTML file, in which to step through them.
 
-        By default it has up to 100 games, losses first.
+        Its name must end in `.html`. By default it has up to 100 games, losses first.
         """
-        from freecell._evaluation.viewer import write_page
-
-        write_page(self, file, rows)
+        won = self._won()
+        if rows is None:
+            rows = np.argsort(won, kind="stable")[:_GAMES_ON_A_PAGE]
+        elif not isinstance(rows, Iterable):
+            raise WrongType(f"rows must be a list of rows, not {type(rows).__name__}")
+        chosen = self._recorded(rows)
+        if not len(chosen.rows):
+            raise ValueError("rows is empty, so there is no game to show")
+        lost = self._recorded(chosen.rows[~won[chosen.rows]])
+        viewer.write_page(file, self._settings, won, chosen, lost)
 
     def plot(self, *others: "Report") -> "Figure":
         """A Matplotlib figure of deals solved against budget, and of solution lengths.
@@ -284,6 +292,9 @@ class Report:
 
     def _tables(self) -> Iterator[Table]:
         return map(self._read, self._parts)
+
+    def _won(self) -> NDArray[np.bool_]:
+        return np.concatenate([tables.solved_rows(table) for table in self._tables()])
 
     def _wins_by_listing(self) -> Iterator[NDArray[np.int64]]:
         return evidence.wins_by_listing(self._tables(), self._repeats)

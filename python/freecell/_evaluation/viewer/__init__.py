@@ -5,33 +5,34 @@ the cards that the engine moved, with the pile that each went to.
 """
 
 import json
-from collections.abc import Iterable
 from importlib.resources import files
 from string import Template
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from freecell._core import Game, Positions
 from freecell._data.ground_truth import winning_actions
-from freecell._evaluation import mistakes, summary, tables
-from freecell._evaluation.report import Report
+from freecell._evaluation import mistakes, summary
+from freecell._evaluation.recorded import Recorded
 from freecell._render.cards import CELL_LETTERS, FOUNDATION_ORDER, arrivals, piles
-from freecell._support.errors import WrongType
 from freecell._support.files import File, check_writable, write_whole
-from freecell._support.options import Integers
 
-_GAMES = 100
 # Less than `Report.mistakes` allows, so that one hard position does not hold up the page.
 _MAX_NODES = 5_000_000
 
 
-def write_page(report: Report, file: File, rows: Integers | None) -> None:
+def write_page(
+    file: File, settings: dict[str, Any], won: NDArray[np.bool_], chosen: Recorded, lost: Recorded
+) -> None:
+    """Shows the `chosen` games, of which `lost` were not won. `won` is for the whole run."""
     path = check_writable("file", file)
     if path.suffix.lower() != ".html":
         raise ValueError(f"a page's name must end in .html, and {path} does not")
+    content = _content(settings, won, chosen, lost)
     # With "<" escaped, no name can end the script element.
-    data = json.dumps(_content(report, rows), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(content, separators=(",", ":")).replace("<", "\\u003c")
     html, style, script = (
         files(__name__).joinpath(f"page.{kind}").read_text("utf-8")
         for kind in ("html", "css", "js")
@@ -39,16 +40,9 @@ def write_page(report: Report, file: File, rows: Integers | None) -> None:
     write_whole(path, Template(html).substitute(style=style, script=script, data=data).encode())
 
 
-def _content(report: Report, rows: Integers | None) -> dict[str, Any]:
-    won = np.concatenate([tables.solved_rows(table) for table in report._tables()])
-    if rows is None:
-        rows = np.argsort(won, kind="stable")[:_GAMES]
-    elif not isinstance(rows, Iterable):
-        raise WrongType(f"rows must be a list of rows, not {type(rows).__name__}")
-    chosen, settings = report._recorded(rows), report._settings
-    if not len(chosen.rows):
-        raise ValueError("rows is empty, so there is no game to show")
-    lost = report._recorded(chosen.rows[~won[chosen.rows]])
+def _content(
+    settings: dict[str, Any], won: NDArray[np.bool_], chosen: Recorded, lost: Recorded
+) -> dict[str, Any]:
     judged = mistakes.mistakes(lost, settings["autoplay"], _MAX_NODES, None).to_pylist()
     verdicts = {entry["row"]: entry for entry in judged}
 
@@ -57,7 +51,7 @@ def _content(report: Report, rows: Integers | None) -> dict[str, Any]:
         row, game = int(chosen.rows[index]), chosen.deals.game(index, [], settings["autoplay"])
         key = settings["key"]
         deal = (
-            f"board {row // report._repeats}"
+            f"board {row // settings.get('repeats', 1)}"
             if key == "board_index"
             else f"{key} {getattr(game, key)}"
         )
@@ -70,7 +64,7 @@ def _content(report: Report, rows: Integers | None) -> dict[str, Any]:
         shown["steps"] = [moves.play(game, action) for action in actions.tolist()]
         games.append(shown | {"home": sum(game.foundations)})
     return {
-        "name": report._label,
+        "name": summary.label(settings),
         "about": f"{won.sum():,} of {len(won):,} games won. {summary.game(settings)}",
         "cells": CELL_LETTERS[: chosen.deals.rules.cells],
         "foundations": FOUNDATION_ORDER,
