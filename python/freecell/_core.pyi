@@ -10,6 +10,7 @@ __all__ = [
     "BOARD_FEATURES",
     "CARD_FEATURES",
     "GAMES",
+    "MAX_NODES",
     "REACH_FEATURES",
     "STATUSES",
     "Batch",
@@ -52,6 +53,7 @@ __version__: str
 BOARD_FEATURES: tuple[str, ...]
 CARD_FEATURES: tuple[str, ...]
 GAMES: dict[str, Rules]
+MAX_NODES: int
 REACH_FEATURES: tuple[str, ...]
 STATUSES: tuple[str, ...]
 

@@ -45,25 +45,25 @@ impl Heuristic {
 }
 
 /// The solver's heuristics.
-pub(crate) struct Portfolio {
+pub(crate) struct SolverWeights {
     /// For best-first search. Each was tuned on the deals that those before it find hard.
     pub fast: [Heuristic; 3],
     /// For the beam that looks for short solutions.
     pub short: Heuristic,
 }
 
-impl Portfolio {
+impl SolverWeights {
     pub fn get() -> &'static Self {
-        static PORTFOLIO: OnceLock<Portfolio> = OnceLock::new();
+        static WEIGHTS: OnceLock<SolverWeights> = OnceLock::new();
         // Built outside the lock, so that a fork from another thread cannot leave it held for long.
-        PORTFOLIO.get().unwrap_or_else(|| {
+        WEIGHTS.get().unwrap_or_else(|| {
             let load = |column| {
                 let (weights, step_cost) = tuned(column);
                 Heuristic::new(weights, step_cost).expect("tuned weights are finite")
             };
-            let portfolio =
+            let weights =
                 Self { fast: ["first", "second", "third"].map(load), short: load("short") };
-            PORTFOLIO.get_or_init(|| portfolio)
+            WEIGHTS.get_or_init(|| weights)
         })
     }
 }

@@ -11,6 +11,7 @@ use super::interrupt::watcher;
 use super::recorded::Recorded;
 use crate::Action;
 use crate::game::replay;
+use crate::solver::SolveOptions;
 use crate::solver::labels::{FewestCells, Labeller, Labels, Verdict};
 use crate::support::parallel::map_in_order;
 
@@ -102,6 +103,7 @@ fn mistakes<'py>(
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("MAX_NODES", SolveOptions::default().max_nodes)?;
     module.add_function(wrap_pyfunction!(winning_actions, module)?)?;
     module.add_function(wrap_pyfunction!(mistakes, module)?)?;
     module.add_function(wrap_pyfunction!(fewest_cells, module)?)

@@ -11,30 +11,14 @@ use super::arrays;
 use super::classes::PyGame;
 use super::deal_list::PyDeals;
 use super::interrupt::{interruptible, watcher};
-use crate::solver::{Bounded, Mode, Solution, SolveOptions, Solver};
+use crate::solver::{Mode, Solution, SolveOptions, Solver};
 use crate::support::parallel::map_in_order;
-use crate::{Action, Limits, Position};
+use crate::{Action, Limits};
 
 const MAX_MEMORY: Limits = Limits::new("max_memory", 1 << 20, isize::MAX as u64);
 
 #[pyclass(name = "Solver", module = "freecell._core", frozen)]
-pub struct PySolver {
-    options: SolveOptions,
-    is_optimal: bool,
-}
-
-impl PySolver {
-    fn run(
-        &self,
-        solver: &mut Solver,
-        position: &Position,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> Bounded {
-        let solve =
-            if self.is_optimal { Solver::solve_optimally } else { Solver::solve_with_bound };
-        solve(solver, position, &self.options, stop)
-    }
-}
+pub struct PySolver(SolveOptions);
 
 thread_local! {
     /// Reusing the tables makes an easy deal a third faster.
@@ -77,29 +61,30 @@ impl PySolver {
         beam_width: &Bound<PyAny>,
         max_memory: &Bound<PyAny>,
     ) -> PyResult<Self> {
-        let short = Mode::Short { beam_width: integer(Mode::BEAM_WIDTH, beam_width)? as usize };
-        let modes =
-            [("fast", (Mode::Fast, false)), ("short", (short, false)), ("optimal", (short, true))];
-        let (mode, is_optimal) = choice("mode", mode, &modes)?;
-        let options = SolveOptions {
-            mode,
+        let beam_width = integer(Mode::BEAM_WIDTH, beam_width)? as usize;
+        let modes = [
+            ("fast", Mode::Fast),
+            ("short", Mode::Short { beam_width }),
+            ("optimal", Mode::Optimal { beam_width }),
+        ];
+        Ok(Self(SolveOptions {
+            mode: choice("mode", mode, &modes)?,
             autoplay: arguments::autoplay(autoplay)?,
             max_nodes: integer(MAX_NODES, max_nodes)?,
             max_memory: integer(MAX_MEMORY, max_memory)? as usize,
             timeout: timeout.map(duration).transpose()?,
-        };
-        Ok(Self { options, is_optimal })
+        }))
     }
 
     fn solve<'py>(&self, game: &Bound<'py, PyGame>) -> PyResult<Row<'py>> {
         let position = *game.try_borrow()?.position();
-        let Bounded { solution, lower_bound } = interruptible(game.py(), |stop| {
+        let solution = interruptible(game.py(), |stop| {
             let mut solver = TABLES.take().unwrap_or_default();
-            let found = self.run(&mut solver, &position, stop);
+            let found = solver.solve_until(&position, &self.0, stop);
             TABLES.set(Some(solver));
             found
         })?;
-        let Solution { status, actions, moves, nodes } = solution;
+        let Solution { status, actions, moves, nodes, lower_bound } = solution;
         Ok((status as u8, arrays::indices(game.py(), actions), moves, nodes, lower_bound))
     }
 
@@ -111,10 +96,10 @@ impl PySolver {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Columns<'py>> {
         let threads = arguments::threads(threads)?;
-        let mut solutions: Vec<Bounded> = deals.room()?;
+        let mut solutions: Vec<Solution> = deals.room()?;
         py.detach(|| {
             let solve = |solver: &mut Solver, index, stop: &mut dyn FnMut() -> bool| {
-                self.run(solver, &deals.get(index).0, stop)
+                solver.solve_until(&deals.get(index).0, &self.0, stop)
             };
             map_in_order(
                 &mut solutions,
@@ -125,7 +110,7 @@ impl PySolver {
                 watcher(progress),
             )
         })?;
-        let (len, each) = (solutions.len(), || solutions.iter().map(|found| &found.solution));
+        let (len, each) = (solutions.len(), || solutions.iter());
         let ends = each().scan(0, |end, solution| {
             *end += solution.actions.len() as i64;
             Some(*end)
@@ -135,7 +120,7 @@ impl PySolver {
             arrays::column(py, len, each().map(|solution| solution.status as u8))?,
             arrays::column(py, len, each().map(|solution| solution.moves.into()))?,
             arrays::column(py, len, each().map(|solution| solution.nodes as i64))?,
-            arrays::column(py, len, solutions.iter().map(|found| found.lower_bound.into()))?,
+            arrays::column(py, len, each().map(|solution| solution.lower_bound.into()))?,
             arrays::column(py, len, ends)?,
             arrays::column(py, each().map(|solution| solution.actions.len()).sum(), actions)?,
         ))
@@ -146,7 +131,7 @@ impl PySolver {
             let game = game.try_borrow()?;
             (*game.position(), game.plan.clone())
         };
-        Ok(interruptible(game.py(), |stop| plan.hint(&position, &self.options, stop))??
+        Ok(interruptible(game.py(), |stop| plan.hint(&position, &self.0, stop))??
             .map(Action::index))
     }
 }

@@ -44,7 +44,7 @@ impl Plan {
             return Ok(Some(action));
         }
         let solution =
-            Solver::default().solve_until(position, &SolveOptions { autoplay, ..*options }, stop);
+            Solver::default().search(position, &SolveOptions { autoplay, ..*options }, stop);
         if solution.status == Status::Unknown {
             return Err(BudgetExhausted(solution.nodes));
         }

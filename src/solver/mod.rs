@@ -16,4 +16,4 @@ mod proof;
 mod shortest;
 
 pub use hint::{BudgetExhausted, Plan};
-pub use portfolio::{Bounded, Mode, Solution, SolveOptions, Solver};
+pub use portfolio::{Mode, Solution, SolveOptions, Solver};

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::proof::{Exhaustive, Refutation};
 use super::shortest::Shortest;
 use crate::game::spell_out;
-use crate::heuristic::builtin::Portfolio;
+use crate::heuristic::builtin::SolverWeights;
 use crate::heuristic::{Heuristic, LowerBound, Tracked};
 use crate::search::any::AnySearch;
 use crate::search::beam::Beam;
@@ -41,6 +41,21 @@ pub enum Mode {
     /// A win in few moves.
     Short {
         /// Within [`Mode::BEAM_WIDTH`]. Time grows in proportion, and solutions get shorter.
+        beam_width: usize,
+    },
+    /// Shorter wins and higher bounds, until the two meet or a budget runs out.
+    ///
+    /// ```
+    /// use freecell::solver::{Mode, SolveOptions, Solver};
+    /// use freecell::{Position, Rules};
+    ///
+    /// let options = SolveOptions { mode: Mode::Optimal { beam_width: 10 }, ..Default::default() };
+    /// let found = Solver::default().solve(&Position::from_seed(Rules::new(2, 6, 7)?, 1), &options);
+    /// assert_eq!(found.moves, found.lower_bound);
+    /// # Ok::<(), freecell::OutOfRange>(())
+    /// ```
+    Optimal {
+        /// That of the short win to start from.
         beam_width: usize,
     },
 }
@@ -88,14 +103,6 @@ pub struct Solution {
     pub moves: u32,
     /// The positions expanded.
     pub nodes: u64,
-}
-
-/// A solution, and how far it can be from the shortest.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Bounded {
-    /// The best win found, or why there is none.
-    pub solution: Solution,
     /// No win has fewer moves, so a win with this many is a shortest. 0 if there is no win.
     pub lower_bound: u32,
 }
@@ -106,8 +113,8 @@ pub struct Solver {
     best_first: AnySearch<Tracked<i32>>,
 }
 
-/// One call of [`Solver::solve_until`].
-struct Attempt<'a> {
+/// The searches that take turns at one position, and the budgets that they share.
+struct Portfolio<'a> {
     root: Position,
     autoplay: Autoplay,
     nodes_left: u64,
@@ -128,60 +135,24 @@ impl Solver {
         options: &SolveOptions,
         stop: &mut dyn FnMut() -> bool,
     ) -> Solution {
-        self.run(position, options, false, stop).0
-    }
-
-    /// [`Self::solve_until`], with a lower bound that takes next to no time.
-    pub fn solve_with_bound(
-        &mut self,
-        position: &Position,
-        options: &SolveOptions,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> Bounded {
-        let solution = self.solve_until(position, options, stop);
-        let lower_bound = match (solution.status, options.mode) {
-            (Status::Unsolvable, _) => 0,
+        let mut solution = self.search(position, options, stop);
+        solution.lower_bound = match (solution.status, options.mode) {
+            (Status::Unsolvable, _) | (Status::Solved, Mode::Optimal { .. }) => {
+                solution.lower_bound
+            }
             (Status::Solved, Mode::Fast) => LowerBound::rough(position),
             _ => LowerBound::default().of(position),
         };
-        Bounded { solution, lower_bound }
+        solution
     }
 
-    /// [`Self::solve_until`], and then shorter wins and higher bounds until the two meet or a
-    /// budget runs out.
-    ///
-    /// ```
-    /// use freecell::solver::{SolveOptions, Solver};
-    /// use freecell::{Position, Rules};
-    ///
-    /// let deal = Position::from_seed(Rules::new(2, 6, 7)?, 1);
-    /// let found = Solver::default().solve_optimally(&deal, &SolveOptions::default(), &mut || false);
-    /// assert_eq!(found.solution.moves, found.lower_bound);
-    /// # Ok::<(), freecell::OutOfRange>(())
-    /// ```
-    pub fn solve_optimally(
+    /// [`Self::solve_until`], with no lower bound but the one that an optimal search leaves.
+    pub(super) fn search(
         &mut self,
         position: &Position,
         options: &SolveOptions,
         stop: &mut dyn FnMut() -> bool,
-    ) -> Bounded {
-        let (solution, fewest_detours) = self.run(position, options, true, stop);
-        let lower_bound = match solution.status {
-            Status::Solved => position.bits().cards_left() + fewest_detours,
-            Status::Unsolvable => 0,
-            _ => LowerBound::default().of(position),
-        };
-        Bounded { solution, lower_bound }
-    }
-
-    /// The solution and, if it `proves`, the fewest detours that a win may have.
-    fn run(
-        &mut self,
-        position: &Position,
-        options: &SolveOptions,
-        proves: bool,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> (Solution, u32) {
+    ) -> Solution {
         let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let mut stopped = false;
         let mut stop = || {
@@ -194,7 +165,7 @@ impl Solver {
             if options.autoplay == Autoplay::Off { Autoplay::Safe } else { options.autoplay };
         let mut root = *position;
         root.collect(autoplay);
-        let mut attempt = Attempt {
+        let mut portfolio = Portfolio {
             root,
             autoplay,
             nodes_left: options.max_nodes,
@@ -202,17 +173,21 @@ impl Solver {
             stop: &mut stop,
         };
 
-        let (status, mut decisions) = attempt
+        let (status, mut decisions) = portfolio
             .decide(&mut self.best_first)
             .break_value()
             .unwrap_or((Status::Unknown, Vec::new()));
-        let (mut width, mut fewest_detours) = (0, 0);
-        if let (Status::Solved, Mode::Short { beam_width }) = (status, options.mode) {
-            width = beam_width;
-            attempt.shorten(&mut decisions, width);
-        }
-        if status == Status::Solved && proves {
-            fewest_detours = attempt.close_in(&mut decisions, width);
+        let mut lower_bound = 0;
+        match (status, options.mode) {
+            (Status::Solved, Mode::Short { beam_width }) => {
+                portfolio.shorten(&mut decisions, beam_width)
+            }
+            (Status::Solved, Mode::Optimal { beam_width }) => {
+                portfolio.shorten(&mut decisions, beam_width);
+                lower_bound =
+                    position.bits().cards_left() + portfolio.close_in(&mut decisions, beam_width);
+            }
+            _ => {}
         }
         if self.best_first.trail().nodes > 1 << 15 {
             self.best_first = AnySearch::default();
@@ -221,7 +196,8 @@ impl Solver {
             status,
             actions: Box::default(),
             moves: 0,
-            nodes: options.max_nodes - attempt.nodes_left,
+            nodes: options.max_nodes - portfolio.nodes_left,
+            lower_bound,
         };
         if status == Status::Solved {
             let (every_move, end) =
@@ -231,7 +207,7 @@ impl Solver {
             solution.actions =
                 if options.autoplay == Autoplay::Off { every_move } else { decisions }.into();
         }
-        (solution, fewest_detours)
+        solution
     }
 }
 
@@ -251,7 +227,7 @@ fn verdict(status: Status, win: impl FnOnce() -> Vec<Action>) -> Verdict {
     }
 }
 
-impl Attempt<'_> {
+impl Portfolio<'_> {
     fn search(
         &mut self,
         search: &mut AnySearch<Tracked<i32>>,
@@ -274,7 +250,7 @@ impl Attempt<'_> {
     }
 
     fn decide(&mut self, best_first: &mut AnySearch<Tracked<i32>>) -> Verdict {
-        let tuned = &Portfolio::get().fast;
+        let tuned = &SolverWeights::get().fast;
         // Best-first search and the beam get a sixteenth of the memory each.
         let largest_budget =
             (self.max_memory / 16 / BestFirst::<Tracked<i32>>::BYTES_PER_NODE) as u64;
@@ -335,7 +311,7 @@ impl Attempt<'_> {
         let width = beam_width.min(self.max_memory / Beam::<Tracked<i32>>::BYTES_PER_WIDTH).max(1);
         let budget = u64::from(detours(win)) * (width as u64 + 4);
         let mut beam = AnySearch::Beam(Beam::new(width, true));
-        match self.search(&mut beam, &Portfolio::get().short, budget, false) {
+        match self.search(&mut beam, &SolverWeights::get().short, budget, false) {
             Break((Status::Solved, found)) if detours(&found) < detours(win) => *win = found,
             _ => {}
         }

@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freecell import _core
-from freecell._core import Game, Positions
+from freecell._core import MAX_NODES, Game, Positions
 from freecell._support.errors import WrongType
 from freecell._support.options import Boards, Integers, RulesLike
 from freecell._support.progress import progress
-
-MAX_NODES = 200_000_000
 
 
 def winning_actions(

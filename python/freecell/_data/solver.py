@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freecell import _core
-from freecell._core import Game
+from freecell._core import MAX_NODES, Game
 from freecell._support.errors import WrongType
 from freecell._support.options import Autoplay, Boards, Integers, RulesLike
 from freecell._support.pickling import Attributes, PicklableValue
@@ -18,7 +18,6 @@ from freecell._support.progress import progress
 
 Mode = Literal["fast", "short", "optimal"]
 
-_MAX_NODES = 200_000_000
 _MAX_MEMORY = 2**32
 _BEAM_WIDTH = 2000
 _HINT_BEAM_WIDTH = 100
@@ -141,7 +140,7 @@ def solve(
     *,
     mode: Mode = "fast",
     autoplay: Autoplay | None = None,
-    max_nodes: SupportsIndex = _MAX_NODES,
+    max_nodes: SupportsIndex = MAX_NODES,
     timeout: float | None = None,
     beam_width: SupportsIndex = _BEAM_WIDTH,
     max_memory: SupportsIndex = _MAX_MEMORY,
@@ -180,7 +179,7 @@ def solve_many(
     rules: RulesLike | None = None,
     mode: Mode = "fast",
     autoplay: Autoplay = "off",
-    max_nodes: SupportsIndex = _MAX_NODES,
+    max_nodes: SupportsIndex = MAX_NODES,
     timeout: float | None = None,
     beam_width: SupportsIndex = _BEAM_WIDTH,
     max_memory: SupportsIndex = _MAX_MEMORY,
@@ -209,7 +208,7 @@ def solve_many(
 def hint(
     game: Game | gymnasium.Env[Any, Any],
     *,
-    max_nodes: SupportsIndex = _MAX_NODES,
+    max_nodes: SupportsIndex = MAX_NODES,
     timeout: float | None = None,
     max_memory: SupportsIndex = _MAX_MEMORY,
 ) -> int | None:

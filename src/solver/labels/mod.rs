@@ -86,7 +86,7 @@ impl Labeller {
         stop: &mut dyn FnMut() -> bool,
     ) -> Finding {
         let options = SolveOptions { autoplay, max_nodes, ..SolveOptions::default() };
-        let solution = self.solver.solve_until(position, &options, stop);
+        let solution = self.solver.search(position, &options, stop);
         (solution.status, solution.actions)
     }
 }
