@@ -14,6 +14,7 @@ use super::deals;
 use super::pickling::{self, Reduced};
 use super::settings::{self, PySettings, origin_key};
 use crate::env::{Episode, IllegalRuns, Settings, StepError};
+use crate::game::position::Key;
 use crate::solver::Plan;
 use crate::stored;
 use crate::{Action, Origin};
@@ -37,6 +38,13 @@ impl PyEpisode {
     fn of((settings, episode): (Settings, Episode)) -> Self {
         let (plan, illegal_runs) = Default::default();
         Self { settings, episode: Box::new(episode), plan, illegal_runs }
+    }
+
+    /// The earlier positions that the episode could return to, but for `mask_repeats`.
+    pub(crate) fn ruled_out(&self) -> Vec<Key> {
+        let now = self.episode.position().bits().key();
+        let kept = self.episode.history.iter().flat_map(|history| history.to_keys().1);
+        kept.filter(|&key| key != now).collect()
     }
 
     fn show<'py>(

@@ -61,10 +61,12 @@ fn winning_actions<'py>(
 fn fewest_cells<'py>(
     py: Python<'py>,
     deals: &PyDeals,
+    autoplay: &Bound<'py, PyAny>,
     effort: Effort,
 ) -> PyResult<Array<'py, i64>> {
+    let autoplay = arguments::autoplay(autoplay)?;
     let counts = effort.label_rows(deals.len(), |labeller, row, stop| {
-        match labeller.fewest_cells(&deals.get(row).0, stop) {
+        match labeller.fewest_cells(&deals.get(row).0, autoplay, stop) {
             FewestCells::Exactly(cells) => cells.into(),
             FewestCells::Impossible => -1,
             FewestCells::Unknown => -2,

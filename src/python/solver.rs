@@ -10,7 +10,9 @@ use super::arguments::{self, Argument, MAX_NODES, choice, integer, number};
 use super::arrays;
 use super::classes::PyGame;
 use super::deal_list::PyDeals;
+use super::episode::PyEpisode;
 use super::interrupt::{interruptible, watcher};
+use crate::game::position::Key;
 use crate::solver::{Mode, Solution, SolveOptions, Solver};
 use crate::support::parallel::map_in_order;
 use crate::{Action, Limits};
@@ -34,6 +36,11 @@ fn duration(timeout: &Bound<PyAny>) -> PyResult<Duration> {
             "timeout must be 0 or more seconds, or None, not {seconds}"
         )))
     }
+}
+
+/// Takes the episode by value, so that it is not borrowed while the solver runs.
+fn ruled_out(episode: Option<PyRef<PyEpisode>>) -> Vec<Key> {
+    episode.map(|episode| episode.ruled_out()).unwrap_or_default()
 }
 
 /// Each solution's status, moves, nodes and lower bound, where its actions end, and all the actions.
@@ -76,11 +83,16 @@ impl PySolver {
         }))
     }
 
-    fn solve<'py>(&self, game: &Bound<'py, PyGame>) -> PyResult<Row<'py>> {
-        let position = *game.try_borrow()?.position();
+    /// `episode` is the one that `game` came from, if any.
+    fn solve<'py>(
+        &self,
+        game: &Bound<'py, PyGame>,
+        episode: Option<PyRef<PyEpisode>>,
+    ) -> PyResult<Row<'py>> {
+        let (position, avoided) = (*game.try_borrow()?.position(), ruled_out(episode));
         let solution = interruptible(game.py(), |stop| {
             let mut solver = TABLES.take().unwrap_or_default();
-            let found = solver.solve_until(&position, &self.0, stop);
+            let found = solver.solve_avoiding(&position, &avoided, &self.0, stop);
             TABLES.set(Some(solver));
             found
         })?;
@@ -126,12 +138,19 @@ impl PySolver {
         ))
     }
 
-    fn hint(&self, game: &Bound<PyGame>) -> PyResult<Option<u16>> {
+    fn hint(
+        &self,
+        game: &Bound<PyGame>,
+        episode: Option<PyRef<PyEpisode>>,
+    ) -> PyResult<Option<u16>> {
+        let avoided = ruled_out(episode);
         let (position, plan) = {
             let game = game.try_borrow()?;
             (*game.position(), game.plan.clone())
         };
-        Ok(interruptible(game.py(), |stop| plan.hint(&position, &self.0, stop))??
-            .map(Action::index))
+        Ok(interruptible(game.py(), |stop| {
+            plan.hint_avoiding(&position, &avoided, &self.0, stop)
+        })??
+        .map(Action::index))
     }
 }

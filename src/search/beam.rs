@@ -2,6 +2,7 @@
 
 use super::best_first::MAX_CHILDREN;
 use super::frontier::{Edge, Frontier, Search, Trail};
+use crate::game::position::Key;
 use crate::heuristic::scorer::{Node, Scorer};
 use crate::{Action, Autoplay, Status, Target};
 
@@ -50,6 +51,12 @@ impl<Memo: Copy> Beam<Memo> {
             autoplay: Autoplay::Off,
             max_nodes: 0,
         }
+    }
+
+    /// This beam, kept out of the positions in `avoided`.
+    pub fn avoiding(mut self, avoided: &[Key]) -> Self {
+        self.trail.avoided = avoided.into();
+        self
     }
 
     /// Whether a search that has ended as unknown had budget left, and so lacked memory.

@@ -1,7 +1,7 @@
 //! What the searches share. Each is a machine that pauses whenever it needs moves scored, so the
 //! same search serves a scorer that answers at once and one that is called on batches.
 
-use crate::game::position::KeySet;
+use crate::game::position::{Key, KeySet};
 use crate::heuristic::scorer::{Node, Score, Scorer};
 use crate::{Action, ActionSet, Autoplay, Card, Position, Record, Status, Target};
 
@@ -148,6 +148,8 @@ impl<Memo: Copy> Tree<Memo> {
 #[derive(Default)]
 pub(crate) struct Trail {
     seen: KeySet,
+    /// The positions that count as seen from the start.
+    pub avoided: Vec<Key>,
     /// For each position after the first: the index of its parent, and the action from there.
     links: Vec<(u32, Action)>,
     /// The latest position with the most cards home, and its index.
@@ -161,7 +163,9 @@ impl Trail {
     #[inline(always)]
     pub fn start<Memo: Copy>(&mut self, root: &Node<Memo>) {
         self.seen.clear();
-        self.seen.insert(root.position.bits().key());
+        for &key in self.avoided.iter().chain([&root.position.bits().key()]) {
+            self.seen.insert(key);
+        }
         self.links.clear();
         self.furthest = Some((root.record(), 0));
         self.nodes = 0;

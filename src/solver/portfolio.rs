@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::proof::{Exhaustive, Refutation};
 use super::shortest::Shortest;
+use crate::game::position::Key;
 use crate::game::spell_out;
 use crate::heuristic::builtin::SolverWeights;
 use crate::heuristic::{Heuristic, LowerBound, Tracked};
@@ -116,6 +117,8 @@ pub struct Solver {
 /// The searches that take turns at one position, and the budgets that they share.
 struct Portfolio<'a> {
     root: Position,
+    /// The positions that no win may pass through.
+    avoided: &'a [Key],
     autoplay: Autoplay,
     nodes_left: u64,
     max_memory: usize,
@@ -135,7 +138,23 @@ impl Solver {
         options: &SolveOptions,
         stop: &mut dyn FnMut() -> bool,
     ) -> Solution {
-        let mut solution = self.search(position, options, stop);
+        self.solve_avoiding(position, &[], options, stop)
+    }
+
+    /// [`Self::solve_until`], where no win may pass through the positions in `avoided`. The verdict
+    /// is about such wins, and the lower bound about any.
+    ///
+    /// Those positions must differ from `position` only by moves that can be taken back, as those
+    /// that `mask_repeats` remembers do. A move home then leaves them all behind, so sending a
+    /// needless card home still loses no win.
+    pub(crate) fn solve_avoiding(
+        &mut self,
+        position: &Position,
+        avoided: &[Key],
+        options: &SolveOptions,
+        stop: &mut dyn FnMut() -> bool,
+    ) -> Solution {
+        let mut solution = self.search(position, avoided, options, stop);
         solution.lower_bound = match (solution.status, options.mode) {
             (Status::Unsolvable, _) | (Status::Solved, Mode::Optimal { .. }) => {
                 solution.lower_bound
@@ -146,10 +165,11 @@ impl Solver {
         solution
     }
 
-    /// [`Self::solve_until`], with no lower bound but the one that an optimal search leaves.
+    /// [`Self::solve_avoiding`], with no lower bound but the one that an optimal search leaves.
     pub(super) fn search(
         &mut self,
         position: &Position,
+        avoided: &[Key],
         options: &SolveOptions,
         stop: &mut dyn FnMut() -> bool,
     ) -> Solution {
@@ -160,13 +180,12 @@ impl Solver {
                 stopped || stop() || deadline.is_some_and(|deadline| Instant::now() >= deadline);
             stopped
         };
-        // Safe autoplay never loses a win or lengthens one, so a search without autoplay uses it.
-        let autoplay =
-            if options.autoplay == Autoplay::Off { Autoplay::Safe } else { options.autoplay };
+        let autoplay = options.autoplay.or_safe();
         let mut root = *position;
         root.collect(autoplay);
         let mut portfolio = Portfolio {
             root,
+            avoided,
             autoplay,
             nodes_left: options.max_nodes,
             max_memory: options.max_memory,
@@ -239,7 +258,24 @@ impl Portfolio<'_> {
             Driver { autoplay: self.autoplay, max_nodes: budget.min(self.nodes_left), prunes };
         let status = driver.run(&mut heuristic, search, &self.root, self.stop);
         self.nodes_left -= search.trail().nodes;
-        verdict(status, || search.trail().path())
+        match verdict(status, || search.trail().path()) {
+            Break((_, win)) if !self.allows(&win) => Continue(()),
+            verdict => verdict,
+        }
+    }
+
+    /// Whether `win` keeps out of the avoided positions.
+    fn allows(&self, win: &[Action]) -> bool {
+        let mut bits = *self.root.bits();
+        self.avoided.is_empty()
+            || win.iter().all(|&action| {
+                bits = self.root.after(bits, action, self.autoplay);
+                !self.avoided.contains(&bits.key())
+            })
+    }
+
+    fn beam(&self, width: usize) -> AnySearch<Tracked<i32>> {
+        AnySearch::Beam(Beam::new(width, true).avoiding(self.avoided))
     }
 
     fn exhaust(&mut self, exhaustive: &mut Exhaustive, budget: u64) -> Verdict {
@@ -264,7 +300,8 @@ impl Portfolio<'_> {
         }
 
         let new = if has_switches { Exhaustive::by_errands } else { Exhaustive::new };
-        let mut exhaustive = new(self.root, self.autoplay, self.max_memory / 2);
+        let mut exhaustive =
+            new(self.root, self.autoplay, self.max_memory / 2).avoiding(self.avoided);
         if has_switches {
             self.exhaust(&mut exhaustive, OPENING_ERRANDS)?;
         }
@@ -279,7 +316,7 @@ impl Portfolio<'_> {
             }
             let nodes_before = self.nodes_left;
             let mut perturbed = || heuristic.scaled(|| 0.5 + random.below(1000) as f64 / 1000.0);
-            let mut beam = AnySearch::Beam(Beam::new(width.min(widest) as usize, true));
+            let mut beam = self.beam(width.min(widest) as usize);
             self.search(&mut beam, &perturbed(), BEAM_DEPTH * width.min(widest), false)?;
             drop(beam);
             self.search(best_first, &perturbed(), restart.min(largest_budget), false)?;
@@ -310,7 +347,7 @@ impl Portfolio<'_> {
     fn shorten(&mut self, win: &mut Vec<Action>, beam_width: usize) {
         let width = beam_width.min(self.max_memory / Beam::<Tracked<i32>>::BYTES_PER_WIDTH).max(1);
         let budget = u64::from(detours(win)) * (width as u64 + 4);
-        let mut beam = AnySearch::Beam(Beam::new(width, true));
+        let mut beam = self.beam(width);
         match self.search(&mut beam, &SolverWeights::get().short, budget, false) {
             Break((Status::Solved, found)) if detours(&found) < detours(win) => *win = found,
             _ => {}
@@ -332,7 +369,7 @@ impl Portfolio<'_> {
             let spent = shortest.nodes - before;
             self.nodes_left -= spent;
             match status {
-                Status::Solved => *win = found,
+                Status::Solved if self.allows(&found) => *win = found,
                 Status::Unsolvable => {}
                 _ => break,
             }

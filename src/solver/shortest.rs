@@ -145,8 +145,7 @@ impl Shortest {
                 .or_else(|| action.take())
                 .or_else(|| (home & position.bits().ready()).first().map(Action::home))
             {
-                position.play(next).expect("a search makes legal moves");
-                position.collect(self.autoplay);
+                position.step(next, self.autoplay);
                 actions.push(next);
             }
         }
@@ -387,8 +386,7 @@ mod tests {
             }
             for action in position.legal_actions().iter() {
                 let mut child = position;
-                child.play(action).unwrap();
-                child.collect(autoplay);
+                child.step(action, autoplay);
                 match action.target {
                     Target::Foundation => queue.push_front((child, detours)),
                     _ => queue.push_back((child, detours + 1)),

@@ -116,6 +116,12 @@ def test_no_moves_left_on_a_board_from_standard_input(tmp_path):
         assert "no moves left" not in terminal.type("undo")
 
 
+def test_the_solver_is_asked_under_the_autoplay_in_force():
+    with play("--deal 1941 --autoplay all") as terminal:
+        assert "no longer be won" in terminal.type("winnable")
+        assert "no longer be won" in terminal.type("hint")
+
+
 def test_autoplay_is_undone_with_its_move_and_a_small_budget_says_unknown():
     with play("--deal 1 --autoplay safe --max-nodes 1") as terminal:
         assert "unknown" in terminal.type("hint")

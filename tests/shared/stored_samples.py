@@ -91,7 +91,7 @@ SAMPLES = {
     "vector_env": vector_env,
     "positions": lambda: fc.Positions(games=[game(), fc.Game(seed=1, rules=RULES)], autoplay="all"),
     "solution": lambda: fc.solve(fc.Game(deal=1)),
-    "solutions": lambda: fc.solve_many(deals=[1, 11982, 2]),
+    "solutions": lambda: fc.solve_many(deals=[1, 11982, 2], autoplay="off"),
     "heuristic": lambda: fc.Heuristic({"blockers": 2.0, "free_cells": -1.0}, step_cost=0.5),
     "policy": lambda: fc.Policy("random", mask_repeats=False),
     "report": lambda: fc.evaluate(fc.Heuristic("tuned"), deals=[1, 11982, 2], max_nodes=10**5),

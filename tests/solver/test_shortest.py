@@ -176,7 +176,7 @@ def test_any_position_under_any_rules_gets_a_win_and_bounds_that_agree():
 @pytest.mark.parametrize("mode", MODES)
 def test_the_table_has_a_row_for_each_solution_of_any_slice(mode):
     seeds, rules = [2**64 - 1, *range(7)], fc.Rules(1, 4, 5)
-    solutions = fc.solve_many(seeds=seeds, rules=rules, mode=mode)
+    solutions = fc.solve_many(seeds=seeds, rules=rules, mode=mode, autoplay="off")
     assert {"solved", "unsolvable"} == set(solutions.status)
     rows = []
     for seed in seeds:

@@ -101,7 +101,7 @@ def test_a_wider_beam_gives_shorter_solutions():
 
 def test_solve_many_equals_solve_for_any_threads_and_order():
     rules, seeds = fc.Rules(cells=2), list(range(60))
-    expected = [fc.solve(fc.Game(seed=seed, rules=rules)) for seed in seeds]
+    expected = [fc.solve(fc.Game(seed=seed, rules=rules), autoplay="safe") for seed in seeds]
     assert {solution.status for solution in expected} == {"solved", "unsolvable"}
     for threads in (1, 3):
         assert list(fc.solve_many(seeds=seeds, rules=rules, threads=threads)) == expected
@@ -111,7 +111,7 @@ def test_solve_many_equals_solve_for_any_threads_and_order():
 def test_solutions_are_a_sequence():
     solutions = fc.solve_many(boards=[str(fc.Game(deal=deal)) for deal in (1, 11982, 2)])
     assert solutions.status.tolist() == ["solved", "unsolvable", "solved"]
-    assert solutions[-1] == solutions[np.int64(2)] == fc.solve(fc.Game(deal=2))
+    assert solutions[-1] == solutions[np.int64(2)] == fc.solve(fc.Game(deal=2), autoplay="safe")
     assert list(solutions[::-2]) == [solutions[2], solutions[0]]
     assert list(pickle.loads(pickle.dumps(solutions))) == list(solutions)
     assert len(fc.solve_many(seeds=[])) == 0
@@ -155,7 +155,7 @@ def test_hints_win_an_episode(autoplay, asked):
     env = fc.FreeCellEnv(autoplay=autoplay, on_illegal="raise", mask_repeats=True)
     for seed in range(3):
         env.reset(seed=seed)
-        while (action := fc.hint(env if autoplay == "all" else asked(env))) is not None:
+        while (action := fc.hint(asked(env))) is not None:
             env.step(action)
         assert env.game.won
 

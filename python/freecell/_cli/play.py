@@ -40,7 +40,8 @@ def play(
     layout: options.Layout,
     rules: options.Rules,
     autoplay: Annotated[
-        options.Autoplay, typer.Option(help="What goes home by itself after each move.")
+        options.Autoplay,
+        typer.Option(help="What goes home by itself, at once and after each move."),
     ] = options.Autoplay.OFF,
     max_nodes: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The most positions for a hint.")
@@ -83,12 +84,12 @@ class Table:
     """A game, and the commands that a player gives."""
 
     def __init__(self, start: Start, autoplay: options.Autoplay, max_nodes: int | None) -> None:
-        self.autoplay = autoplay
+        self.autoplay = autoplay.value
         self.budget = options.given(max_nodes=max_nodes, timeout=_THINKING_SECONDS)
         self._begin(start)
 
     def _begin(self, start: Start) -> None:
-        self.start, self.game = start, start.game.copy()
+        self.start, self.game = start, Game(board=start.game, autoplay=self.autoplay)
         # The move count before each turn: undo takes back a move with what autoplay added to it.
         self.turns: list[int] = []
 
@@ -145,8 +146,6 @@ class Table:
                 break
             self.turns.append(self.game.moves)
             self.game.play(word)
-            if self.autoplay != options.Autoplay.OFF:
-                self.game.collect(safe=self.autoplay == options.Autoplay.SAFE)
         if len(self.turns) > before:
             self.show()
         if refusal:

@@ -128,7 +128,7 @@ def _solved_batches(chosen: Selection, budget: dict[str, Any]) -> Iterator[_Batc
         began = time.monotonic()
         # The solver would draw a bar of its own for each batch.
         with contextlib.redirect_stderr(io.StringIO()):
-            solutions = solve_many(**arguments)
+            solutions = solve_many(**arguments, autoplay="off")
         if time.monotonic() - began < _BATCH_SECONDS:
             size = min(2 * size, _LARGEST_BATCH)
         yield list(zip(batch, solutions, strict=True))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from freecell import _core
 from freecell._core import MAX_NODES, Game, Positions
+from freecell._data.solver import shared_autoplay, with_autoplay
 from freecell._support.errors import WrongType
 from freecell._support.options import Boards, Integers, RulesLike
 from freecell._support.progress import progress
@@ -47,10 +48,12 @@ def fewest_cells(
 
     It is -1 if ten do not win, and -2 if a solve ran out of `max_nodes`. The number of cells
     in `rules` does not count. The answer is at least `filled_cells`, and the cells a board fills.
+    Games and positions are judged under their own autoplay.
     """
+    boards, autoplay = with_autoplay(boards)
     listed = _core.Deals(seeds=seeds, deals=deals, boards=boards, rules=rules)
     with progress("Solving", len(listed)) as report:
-        return _core.fewest_cells(listed, (max_nodes, threads, report))
+        return _core.fewest_cells(listed, autoplay, (max_nodes, threads, report))
 
 
 def _batch_of(given: Game | Iterable[Game]) -> Positions:
@@ -59,9 +62,4 @@ def _batch_of(given: Game | Iterable[Game]) -> Positions:
         if not isinstance(game, Game):
             found = type(given).__name__ if game is given else f"{type(game).__name__} in row {row}"
             raise WrongType(f"positions must be a Positions, a Game or games, not {found}")
-        if game.autoplay != games[0].autoplay:
-            raise ValueError(
-                f"positions[{row}] has autoplay {game.autoplay!r}, "
-                f"but positions[0] has {games[0].autoplay!r}"
-            )
-    return Positions(games=games, autoplay=games[0].autoplay if games else "off")
+    return Positions(games=games, autoplay=shared_autoplay("positions", games))

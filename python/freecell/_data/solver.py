@@ -1,7 +1,7 @@
 """Whether a position can be won, and how."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, SupportsIndex, overload
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freecell import _core
-from freecell._core import MAX_NODES, Game
+from freecell._core import MAX_NODES, Game, Positions
 from freecell._support.errors import WrongType
 from freecell._support.options import Autoplay, Boards, Integers, RulesLike
 from freecell._support.pickling import Attributes, PicklableValue
@@ -147,6 +147,9 @@ def solve(
 ) -> Solution:
     """Find a win from the position of a game or an environment, or prove that there is none.
 
+    In an environment with `mask_repeats`, the win keeps out of the episode's earlier positions, and
+    the verdict is about the episode. Give `env.game` to ask about the position alone.
+
     Args:
         mode: `"fast"` takes any win; `"short"` looks for one with few moves; `"optimal"` goes
             on until its win is proved shortest, or returns its best when a budget runs out.
@@ -158,7 +161,7 @@ def solve(
             `"optimal"` starts from that solution.
         max_memory: The most bytes to hold in search tables.
     """
-    game, autoplay = _position(game, autoplay)
+    game, episode, autoplay = _position(game, autoplay)
     solver = _core.Solver(
         mode=mode,
         autoplay=autoplay,
@@ -167,7 +170,7 @@ def solve(
         beam_width=beam_width,
         max_memory=max_memory,
     )
-    status, actions, moves, nodes, lower_bound = solver.solve(game)
+    status, actions, moves, nodes, lower_bound = solver.solve(game, episode)
     return Solution(_core.STATUSES[status], actions, moves, nodes, lower_bound)
 
 
@@ -178,7 +181,7 @@ def solve_many(
     boards: Boards | None = None,
     rules: RulesLike | None = None,
     mode: Mode = "fast",
-    autoplay: Autoplay = "off",
+    autoplay: Autoplay | None = None,
     max_nodes: SupportsIndex = MAX_NODES,
     timeout: float | None = None,
     beam_width: SupportsIndex = _BEAM_WIDTH,
@@ -187,8 +190,12 @@ def solve_many(
 ) -> Solutions:
     """`solve` for each of `seeds`, `deals` or `boards`, by default on all cores.
 
-    The budgets apply to each deal. Without a `timeout`, the results never depend on `threads`.
+    `autoplay` is by default that of the games or positions in `boards`, and otherwise `"safe"`, so
+    that the actions play in a default environment. The budgets apply to each deal. Without a
+    `timeout`, the results never depend on `threads`.
     """
+    if autoplay is None:
+        boards, autoplay = with_autoplay(boards)
     solver = _core.Solver(
         mode=mode,
         autoplay=autoplay,
@@ -215,9 +222,10 @@ def hint(
     """An action on the way to a win, or `None` if the game is won or proved lost.
 
     The plan stays with the game or episode, so following hints never goes round in a circle.
+    An environment's hints are legal under its `mask_repeats`, as in `solve`.
     Raises `BudgetExhausted` if the budget, as in `solve`, runs out first.
     """
-    game, autoplay = _position(game, None)
+    game, episode, autoplay = _position(game, None)
     solver = _core.Solver(
         mode="short",
         autoplay=autoplay,
@@ -226,16 +234,44 @@ def hint(
         beam_width=_HINT_BEAM_WIDTH,
         max_memory=max_memory,
     )
-    return solver.hint(game)
+    return solver.hint(game, episode)
 
 
-def _position(source: object, autoplay: Autoplay | None) -> tuple[Game, Autoplay]:
+def with_autoplay(boards: Boards | None) -> tuple[Boards | None, Autoplay]:
+    """`boards`, to be read again, and the autoplay that its games share, or else `"safe"`."""
+    if isinstance(boards, Game):
+        return boards, boards.autoplay
+    if isinstance(boards, Positions):
+        return boards, boards[0].autoplay if len(boards) else "safe"
+    if not isinstance(boards, Iterable) or isinstance(boards, str | bytes | bytearray):
+        return boards, "safe"
+    listed = list(boards)
+    return listed, shared_autoplay("boards", listed)
+
+
+def shared_autoplay(name: str, boards: Sequence[object]) -> Autoplay:
+    """The one autoplay of the games among `boards`, or `"safe"` if there are none."""
+    games = ((row, board) for row, board in enumerate(boards) if isinstance(board, Game))
+    shared, first = None, 0
+    for row, game in games:
+        if shared is None:
+            shared, first = game.autoplay, row
+        elif game.autoplay != shared:
+            raise ValueError(
+                f"{name}[{row}] has autoplay {game.autoplay!r}, but {name}[{first}] has {shared!r}"
+            )
+    return shared or "safe"
+
+
+def _position(
+    source: object, autoplay: Autoplay | None
+) -> tuple[Game, _core.Episode | None, Autoplay]:
     if isinstance(source, Game):
-        return source, source.autoplay if autoplay is None else autoplay
+        return source, None, source.autoplay if autoplay is None else autoplay
     episode = getattr(getattr(source, "unwrapped", None), "_episode", None)
     if not isinstance(episode, _core.Episode):
         raise WrongType(f"game must be a Game or a FreeCellEnv, not {type(source).__name__}")
     own = episode.autoplay
     if autoplay not in (None, own):
         raise ValueError(f"the environment's autoplay is {own!r}; leave out autoplay={autoplay!r}")
-    return episode.game(), own
+    return episode.game(), episode, own

@@ -9,7 +9,7 @@
 //! works afterwards: actions name cards, not slots, so it often does. Only an action for which no
 //! such line turns up is solved, and its plan then serves its siblings too.
 
-use super::{BRIEF_NODES, Finding, Labeller, at_least_safe, successors};
+use super::{BRIEF_NODES, Finding, Labeller, successors};
 use crate::game::position::{Bitboards, KeySet};
 use crate::support::cpu::accelerated;
 use crate::{Action, ActionSet, Autoplay, CardSet, Position, Status};
@@ -115,7 +115,7 @@ impl Labeller {
         autoplay: Autoplay,
         stop: &mut dyn FnMut() -> bool,
     ) -> Labels {
-        let autoplay = at_least_safe(autoplay);
+        let autoplay = autoplay.or_safe();
         let (winnable, lost, plans) = Default::default();
         let mut known = Knowledge { root: position, autoplay, winnable, lost, plans };
         let (legal, max_nodes) = (position.legal_actions(), self.max_nodes);

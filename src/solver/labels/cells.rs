@@ -15,11 +15,12 @@ pub enum FewestCells {
 }
 
 impl Labeller {
-    /// The fewest cells that win `position`, whatever its rules have. Those that it or its deal
-    /// fills count.
+    /// The fewest cells that win `position` under `autoplay`, whatever its rules have. Those that
+    /// it or its deal fills count.
     pub fn fewest_cells(
         &mut self,
         position: &Position,
+        autoplay: Autoplay,
         stop: &mut dyn FnMut() -> bool,
     ) -> FewestCells {
         let mut setup = Setup::from(*position);
@@ -33,7 +34,7 @@ impl Labeller {
             match self
                 .decide(
                     &position.expect("the cards still fit"),
-                    Autoplay::Safe,
+                    autoplay.or_safe(),
                     self.max_nodes,
                     stop,
                 )

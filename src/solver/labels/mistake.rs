@@ -4,7 +4,7 @@
 //! take back is not it, so only the other steps are suspects. That action is really played, so
 //! this holds under any rules.
 
-use super::{Labeller, at_least_safe, successors};
+use super::{Labeller, successors};
 use crate::game::{Mover, replay};
 use crate::{Action, Autoplay, IllegalAction, Position, Status};
 
@@ -34,7 +34,7 @@ impl Labeller {
         autoplay: Autoplay,
         stop: &mut dyn FnMut() -> bool,
     ) -> Result<Verdict, IllegalAction> {
-        let searched = at_least_safe(autoplay);
+        let searched = autoplay.or_safe();
         let (mut suspects, mut steps) = (Vec::new(), 0);
         replay(start, actions, autoplay, |position, action, mover| {
             if mover == Mover::Player {

@@ -86,14 +86,9 @@ impl Labeller {
         stop: &mut dyn FnMut() -> bool,
     ) -> Finding {
         let options = SolveOptions { autoplay, max_nodes, ..SolveOptions::default() };
-        let solution = self.solver.search(position, &options, stop);
+        let solution = self.solver.search(position, &[], &options, stop);
         (solution.status, solution.actions)
     }
-}
-
-/// Safe autoplay never loses a win, so it stands in for none, and makes more positions equal.
-fn at_least_safe(autoplay: Autoplay) -> Autoplay {
-    if autoplay == Autoplay::Off { Autoplay::Safe } else { autoplay }
 }
 
 /// The positions one action and its autoplay after `bits`, which descends from `ancestor`.

@@ -7,7 +7,7 @@
 use super::agenda::Agenda;
 use super::errands::Errands;
 use super::lookalikes::Lookalikes;
-use crate::game::position::{Bitboards, KeySet};
+use crate::game::position::{Bitboards, Key, KeySet};
 use crate::search::frontier::{POLL_NODES, path_to};
 use crate::{Action, ActionSet, Autoplay, CardSet, Position, Rules, Status, Target};
 
@@ -75,6 +75,16 @@ impl Exhaustive {
     pub fn by_errands(root: Position, autoplay: Autoplay, max_bytes: usize) -> Self {
         let goes_by_errands = Errands::serve(&root, autoplay);
         Self { goes_by_errands, ..Self::new(root, autoplay, max_bytes) }
+    }
+
+    /// This search, kept out of the positions in `avoided`. With any, it makes plain moves: errands
+    /// put a win's moves in another order, which may pass through one.
+    pub fn avoiding(mut self, avoided: &[Key]) -> Self {
+        for &key in avoided {
+            self.seen.insert(key);
+        }
+        self.goes_by_errands &= avoided.is_empty();
+        self
     }
 
     /// Expands up to `nodes` more positions. Returns the verdict, and the actions if that is a win.

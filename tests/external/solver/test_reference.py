@@ -21,7 +21,7 @@ def test_of_the_first_32000_only_11982_is_lost_and_the_rest_replay():
         if deal == 11982:
             assert solution.status == "unsolvable"
         else:
-            assert_wins(fc.Game(deal=deal), solution)
+            assert_wins(fc.Game(deal=deal), solution, "safe")
 
 
 @pytest.mark.parametrize(("cells", "solvable"), [(0, 69), (1, 6289), (2, 25381), (3, 31801)])
