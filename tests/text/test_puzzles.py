@@ -119,11 +119,18 @@ def test_bad_arguments_are_refused(arguments, cause):
 def test_a_score_counts_the_cards_that_the_reply_sent_home():
     # Two aces are home, and the columns are 3H 2C 2H, 2S, 2D AS 3C and 3D AH 3S.
     puzzle = fixed(1)[0]
-    assert text.score(puzzle, "Solution: 4a 3b") == (1, True, 2, 12, "The moves win.")
+    assert text.score(puzzle, "Solution: 4a 3b") == (1, True, 2, 12, "The moves win.", False)
     assert text.score(puzzle, "Solution: 4a 3b ah bh")[:3] == (1, True, 2)
     assert text.score(puzzle, "Solution: 4a")[:4] == (0.5 * 3 / 10, False, 1, 5)
     refused = text.score(puzzle, "Solution: 4a 3a 3b")
-    assert refused == (0.15, False, 1, 5, "Move 2 (3a) is not legal: cell a already holds 3S.")
+    assert refused == (
+        0.15,
+        False,
+        1,
+        5,
+        "Move 2 (3a) is not legal: cell a already holds 3S.",
+        False,
+    )
     for reply in ["", None, "Solution:", puzzle["prompt"]]:
         assert text.score(puzzle, reply)[:4] == (0, False, 0, 2)
 
@@ -138,7 +145,7 @@ def test_no_cycle_repetition_or_list_of_guesses_raises_a_score():
         assert honest < 0.5
         assert text.score(puzzle, f"{half}\n" * 20).reward == honest
         assert text.score(puzzle, f"Solution: {puzzle['solution']}\n{half}").reward == honest
-        assert text.score(puzzle, f"{half} or {puzzle['solution']}").reward == honest
+        assert text.score(puzzle, f"{half} or {puzzle['solution']}").reward <= honest
         guesses = " ".join(rng.sample(every_move, len(every_move)))
         assert text.score(puzzle, f"{half} 11 {guesses}").reward == honest
     cycles = text.score(fixed(1)[0], "Solution: 2a " + "ab ba a2 2a " * 100)

@@ -95,6 +95,7 @@ def test_illegal_replies_get_the_reason_and_end_the_episode_only_in_a_row():
     prompt, reward, terminated, _, info = env.step("Move: 12")
     assert game.why_not("12") in prompt
     assert (reward, terminated, info["illegal"], info["move"]) == (0, False, True, None)
+    assert not info["unreadable"]
     assert env.unwrapped.game == game
     steps = [env.step(reply) for reply in ["ü", "1a", "", "Move: 9a", "Move: 2a"]]
     assert [step[2] for step in steps] == [False, False, False, False, True]

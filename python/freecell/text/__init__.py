@@ -1,9 +1,8 @@
 """FreeCell for language models: a text environment, graded puzzles and a verifier."""
 
-from freecell.text._env import FreeCellTextEnv
+from freecell.text._env import FreeCellTextEnv, read_move
 from freecell.text._prompts import show
 from freecell.text._puzzles import LEVELS, puzzles
-from freecell.text._replies import read_move
 from freecell.text._scoring import Score, actions, reward, score
 
 __all__ = [

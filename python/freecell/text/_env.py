@@ -15,15 +15,27 @@ from freecell._support.options import Boards, Integers, RulesLike, check_flag, c
 from freecell._support.pickling import PicklableEnv
 from freecell.text import _prompts
 from freecell.text._playing import try_move
-from freecell.text._replies import read_moves
+from freecell.text._replies import Unreadable, read_moves
 from freecell.text._spaces import Prompts
 
 _LONGEST_PROMPT = 2**15
 _LONGEST_SAMPLED_REPLY = 2**12
 
 
+def read_move(reply: object) -> str | None:
+    """The move that the environment reads in a reply, such as `"3a"`, or `None` for no answer."""
+    try:
+        return read_moves(reply, "Move")[0]
+    except Unreadable:
+        return None
+
+
 class FreeCellTextEnv(PicklableEnv, gymnasium.Env[str, Any]):
     """FreeCell as a conversation, under safe autoplay. `gymnasium.make` adds a step limit.
+
+    `info` has `legal_moves` and the `move` that was played, both as written moves, the episode's
+    `actions` so far, `is_success`, and `illegal`, which is also true of a reply that is
+    `unreadable`. On reset it has the `seed`, `deal` or `board_index` too.
 
     Args:
         rules: A `Rules`, a mapping of its fields or a game's name; by default standard FreeCell.
@@ -83,15 +95,15 @@ class FreeCellTextEnv(PicklableEnv, gymnasium.Env[str, Any]):
         game = self._started()
         if self._ended:
             raise ResetNeeded("the episode has ended; call reset")
-        doubts: list[str] = []
-        move, home = next(iter(read_moves(action, "move", doubts)), None), game.foundations
-        if game.won or game.stuck:
-            move, news, illegal = None, "The game was over at the deal.", False
-        elif move is None:
-            news = "Your reply does not give exactly one move in the notation, such as 14."
-            news, illegal = " ".join([news, *doubts]), True
-        else:
-            news, illegal = self._play(game, move)
+        move, home = None, game.foundations
+        news, illegal, unreadable = "The game was over at the deal.", False, False
+        if not (game.won or game.stuck):
+            try:
+                move = read_moves(action, "Move")[0]
+                news, illegal = self._play(game, move)
+            except Unreadable as why:
+                news = f"Your reply does not give exactly one move, such as 14. {why}"
+                illegal = unreadable = True
         self._illegal_in_a_row = self._illegal_in_a_row + 1 if illegal else 0
         tries = self._max_illegal - self._illegal_in_a_row
         self._ended = game.won or game.stuck or not tries
@@ -103,7 +115,7 @@ class FreeCellTextEnv(PicklableEnv, gymnasium.Env[str, Any]):
         elif illegal:
             news += f" Nothing has changed. Tries left: {tries}.\n"
             news += f"{_prompts.HOW_TO_ANSWER}\n{_prompts.ANSWER_LINE}"
-        prompt, info = self._present(news, None if illegal else move, illegal)
+        prompt, info = self._present(news, None if illegal else move, illegal, unreadable)
         reward = (sum(game.foundations) - sum(home)) / (4 * game.rules.ranks) + game.won
         return prompt, reward, self._ended, False, info
 
@@ -120,7 +132,7 @@ class FreeCellTextEnv(PicklableEnv, gymnasium.Env[str, Any]):
         return news, False
 
     def _present(
-        self, news: str, move: str | None = None, illegal: bool = False
+        self, news: str, move: str | None = None, illegal: bool = False, unreadable: bool = False
     ) -> tuple[str, dict[str, Any]]:
         game = self._started()
         if self.render_mode == "human":
@@ -129,6 +141,7 @@ class FreeCellTextEnv(PicklableEnv, gymnasium.Env[str, Any]):
             "legal_moves": tuple(map(game.write_move, game.legal_actions())),
             "is_success": game.won,
             "illegal": illegal,
+            "unreadable": unreadable,
             "move": move,
             "actions": tuple(self._actions),
         }

@@ -93,6 +93,8 @@ def take_turns(list_moves: bool, max_illegal: int, max_turns: int) -> Solver:
             # One of Inspect's limits may end the sample at any turn.
             state.store.set("won", info["is_success"])
             state.store.set("actions", list(info["actions"]))
+            state.store.set("replies", state.store.get("replies", 0) + 1)
+            state.store.set("unreadable", state.store.get("unreadable", 0) + info["unreadable"])
             if terminated or truncated:
                 break
             state.messages.append(ChatMessageUser(content=prompt))
@@ -111,23 +113,43 @@ def overflows() -> Metric:
     return count
 
 
-@scorer(metrics=[accuracy(), stderr(), overflows()])
+@metric(scores="unreduced")
+def unreadable() -> Metric:
+    """The share of all replies that gave no answer, which tells of form and not of skill."""
+
+    def share(samples: list[SampleScore]) -> float:
+        counts = [sample.score.metadata for sample in samples]
+        replies = sum(each["replies"] for each in counts)
+        return float(sum(each["unreadable"] for each in counts) / max(replies, 1))
+
+    return share
+
+
+@scorer(metrics=[accuracy(), stderr(), overflows(), unreadable()])
 def solved() -> Scorer:
     async def run(state: TaskState, target: Target) -> Score:
         reply = state.output.completion
         result = text.score(state.metadata, reply)
-        metadata = {"reward": result.reward, "actions": text.actions(state.metadata, reply)}
+        replies = int(not _overflowed(state))
+        metadata = {
+            "reward": result.reward,
+            "actions": text.actions(state.metadata, reply),
+            "replies": replies,
+            "unreadable": replies * result.unreadable,
+        }
         return _score(state, result.won, metadata, result.message)
 
     return run
 
 
-@scorer(metrics=[accuracy(), stderr(), overflows()])
+@scorer(metrics=[accuracy(), stderr(), overflows(), unreadable()])
 def won() -> Scorer:
     async def run(state: TaskState, target: Target) -> Score:
         metadata = {
             "actions": state.store.get("actions", []),
             "dropped_messages": state.store.get("dropped", 0),
+            "replies": state.store.get("replies", 0),
+            "unreadable": state.store.get("unreadable", 0),
         }
         return _score(state, state.store.get("won", False), metadata)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from freecell._core import Game
 from freecell._support.errors import WrongType
 from freecell.text._playing import try_move
-from freecell.text._replies import read_moves
+from freecell.text._replies import Unreadable, read_moves
 
 # Short of a win, a reply earns this much times the share of the table's cards that it sends home.
 _PARTIAL_CREDIT = 0.5
@@ -21,6 +21,7 @@ class Score(NamedTuple):
         legal_moves: The moves played, which end at a win or before the first illegal one.
         cards_home: The cards on the foundations after them.
         message: The outcome in words, which can be shown to the model.
+        unreadable: Whether the reply gave no answer, so that no move was tried.
     """
 
     reward: float
@@ -28,6 +29,7 @@ class Score(NamedTuple):
     legal_moves: int
     cards_home: int
     message: str
+    unreadable: bool = False
 
 
 Score.__module__ = "freecell.text"
@@ -71,12 +73,12 @@ def _check(puzzle: Mapping[str, Any], reply: object) -> tuple[Score, list[int]]:
     if game.won:
         raise ValueError(f"seed {game.seed} is no puzzle under these rules: autoplay wins it")
 
-    doubts: list[str] = []
-    moves, played = read_moves(reply, why=doubts), 0
+    try:
+        moves = read_moves(reply, "Solution")
+    except Unreadable as why:
+        return Score(0.0, False, 0, dealt_home, f"The solution cannot be read. {why}", True), []
     taken: list[int] = []
-    message = "The moves are legal, but do not win." if moves else 'No moves follow "Solution:".'
-    if doubts:
-        message = f"The solution cannot be read. {doubts[0]}"
+    played, message = 0, "The moves are legal, but do not win."
     for move in moves:
         if reason := try_move(game, move, taken):
             message = f"Move {played + 1} ({move}) is not legal: {reason}."

@@ -111,3 +111,14 @@ def test_two_wins_and_eight_overflows_are_an_accuracy_of_a_fifth(epochs):
     options = {"level": 2, "count": 10}
     log = run("freecell/solve", perfect, options, lambda it: it[0].text in short, epochs=epochs)
     assert (accuracy(log), metric(log, "overflows")) == (0.2, 8 * epochs)
+    assert metric(log, "unreadable") == 0
+
+
+def test_the_share_of_unreadable_replies_is_reported():
+    first = text.puzzles(2, 1, "test")[0]["prompt"]
+    log = run(
+        "freecell/solve", lambda it: "Hm." if it[0] == first else "11", {"level": 2, "count": 4}
+    )
+    assert (accuracy(log), metric(log, "unreadable")) == (0, 1 / 4)
+    log = run("freecell/play", lambda it: "Hm." if len(it) == 1 else "11", {"level": 2, "count": 2})
+    assert (accuracy(log), metric(log, "unreadable")) == (0, 1 / 3)
