@@ -23,6 +23,13 @@ def test_it_wins_nineteen_test_deals_in_twenty():
     assert fc.evaluate(ON_REACH, seeds=fc.TEST_SEEDS[:500]).win_rate >= 0.95
 
 
+def test_it_plays_the_same_games_from_features_and_its_report_names_them():
+    deals = {"seeds": range(8), "record": True}
+    report = fc.evaluate(BASELINE, **deals)
+    assert report.table == fc.evaluate(fc.Policy(BASELINE.scores), **deals).table
+    assert report.settings["observation"] == "features"
+
+
 def test_its_value_foresees_its_losses():
     deals = {"seeds": range(200), "rules": fc.Rules(cells=2)}
     starts = fc.Positions(**deals)

@@ -13,7 +13,9 @@ FOLDER = ROOT / "tests/data/added-v2"
 
 
 def weighted_envs():
-    envs = fc.FreeCellVectorEnv(2, observation="reach", rules={"cells": 3}, max_episode_steps=4)
+    envs = fc.FreeCellVectorEnv(
+        2, observation="reach", rules={"cells": 3}, max_episode_steps=4, mask_repeats=False
+    )
     envs.set_pool(deals=[5, 99, 7], weights=[0, 1, 3])
     envs.reset(seed=1)
     return envs

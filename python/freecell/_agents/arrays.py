@@ -25,7 +25,8 @@ class Arrays:
 
     def relu(self, array: Any) -> Any:
         """May overwrite its argument."""
-        return np.maximum(array, 0, out=array)
+        # NumPy vectorises this, but not a maximum with one number.
+        return array.clip(0, np.inf, out=array)
 
     def pick(self, flags: Any) -> Any:
         """The indices of the true flags. With static shapes, false ones may come too, each once."""

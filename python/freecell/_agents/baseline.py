@@ -17,7 +17,7 @@ Floats = NDArray[np.float32]
 Masks = NDArray[np.bool_]
 
 # Enough for efficient matrix products, and few enough to stay in cache.
-_POSITIONS_AT_ONCE = 64
+_POSITIONS_AT_ONCE = 128
 
 _shipped = functools.cache(weights.shipped)
 _tables = functools.cache(tables_under)

@@ -59,7 +59,8 @@ def settings(agent: Agent) -> dict[str, Any]:
     """What tells it from other agents, as JSON values."""
     found: dict[str, Any] = {"builtin": agent._builtin}
     if isinstance(agent, Policy):
-        found |= playout_options(agent) | {"temperature": agent._temperature}
+        found |= playout_options(agent)
+        found |= {"observation": agent._observation, "temperature": agent._temperature}
         if (rules := _wired_for(agent)) is not None:
             found["wiring"] = wiring_of(rules)
     else:
@@ -113,4 +114,6 @@ def scorer(heuristic: Heuristic) -> Any:
 
 def playout_options(policy: Policy) -> dict[str, Any]:
     """What a `_core.Playout` must know of it."""
-    return {"observation": policy._observation, "mask_repeats": policy._mask_repeats}
+    # The baseline would only turn "features" back into this, which takes a fifth of its time.
+    observation = "reach" if policy._builtin == "baseline" else policy._observation
+    return {"observation": observation, "mask_repeats": policy._mask_repeats}

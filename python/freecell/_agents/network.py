@@ -38,9 +38,9 @@ def outputs(
     actions = (rows.place + 5 * 52 * rows.position)[:, None] + 52 * arrays.arange(6)
     scores = counted(layer("policy", hidden)).reshape(-1)
     scores = arrays.put(scores, actions.reshape(-1), 6 * 52 * size).reshape(-1, 6 * 52)
-    parents = tables[0][:2].reshape(-1)
-    covers = arrays.cast(arrays.arange(52)[:, None] == parents, scores.dtype)
-    onto_parents = scores[:, 3 * 52 : 5 * 52] + scores[:, 5 * 52 :] @ covers
+    # A parent of 52 does not exist, so the move onto it is masked, whatever its score.
+    parents = tables[0][:2].reshape(-1).clip(max=51)
+    onto_parents = scores[:, 3 * 52 : 5 * 52] + scores[:, 5 * 52 + parents]
     logits = xp.concatenate([scores[:, : 3 * 52], onto_parents], 1)
     return xp.where(masks, logits, -xp.inf), layer("value", total)[:, 0]
 

@@ -145,7 +145,9 @@ class Policy(PicklableValue):
         if masks.ndim not in (1, 2) or masks.shape[-1] != NUM_ACTIONS:
             raise ValueError(f"mask must have shape (260,) or (rows, 260), not {masks.shape}")
         expected = (*masks.shape[:-1], *self._shape)
-        if self._builtin != "random" and observations.shape != expected:
+        is_reach = observations.shape == (*masks.shape[:-1], 52, len(_core.REACH_FEATURES))
+        takes_it = self._builtin == "random" or (self._builtin == "baseline" and is_reach)
+        if observations.shape != expected and not takes_it:
             raise ValueError(
                 f"the policy takes the {self._observation!r} observation, of shape {expected}, "
                 f"not {observations.shape}"
