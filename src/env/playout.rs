@@ -135,6 +135,11 @@ impl Playout {
         Ok(())
     }
 
+    /// Takes an episode out of play, as it stands. `index` is its place among all the episodes.
+    pub fn stop(&mut self, index: usize) {
+        self.live.retain(|&live| live != index);
+    }
+
     /// Plays up to `steps` uniformly random legal actions in each episode.
     pub fn step_randomly(&mut self, steps: usize) {
         self.live.retain(|&index| {

@@ -134,6 +134,13 @@ impl PolicyBeam {
         &self.draws
     }
 
+    /// Ends a deal's search, as it stands. The next [`Self::branch`] passes over its rows.
+    pub fn stop(&mut self, deal: usize) {
+        if let Some((_, status)) = self.beams.get_mut(deal) {
+            status.get_or_insert(Status::Unknown);
+        }
+    }
+
     /// Takes every beam one step deeper, and returns each new row's parent among the old rows.
     /// After an error the beams must not be used again.
     ///

@@ -131,6 +131,23 @@ impl PyPlayout {
         )
     }
 
+    /// For each row, the index of its game.
+    fn games<'py>(&self, py: Python<'py>) -> PyResult<Integers<'py>> {
+        let games = match &self.player {
+            Player::Straight(playout) => playout.live_indices(),
+            Player::Beam(beam) => beam.live_indices(),
+        };
+        arrays::column(py, games.len(), games.iter().map(|&game| game as i64))
+    }
+
+    /// Ends a game as it stands. Its row goes at once, but those of a search at the next `branch`.
+    fn stop(&mut self, game: usize) {
+        match &mut self.player {
+            Player::Straight(playout) => playout.stop(game),
+            Player::Beam(beam) => beam.stop(game),
+        }
+    }
+
     /// Plays an action in each row, and returns the rows that go on.
     fn step<'py>(
         &mut self,

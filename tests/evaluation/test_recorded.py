@@ -125,10 +125,12 @@ def test_from_actions_gives_the_table_of_the_run(autoplay):
     assert sum(map(bool, played.counts.values())) == 3
     lists = played.table["actions"].to_pylist()
     for actions in (lists, played.table["actions"], (np.array(game, np.int64) for game in lists)):
-        report = fc.Report.from_actions(actions, seeds=range(30), rules=RULES, autoplay=autoplay)
+        options = {"rules": RULES, "autoplay": autoplay, "nodes": played.table["nodes"]}
+        report = fc.Report.from_actions(actions, seeds=range(30), **options)
         assert report.table == played.table
     assert fc.compare(report, played).difference == 0
     assert report.replay(5) == played.replay(5)
+    np.testing.assert_array_equal(report.transitions().masks, played.transitions().masks)
     assert str(report).startswith("actions\n  solved")
 
 

@@ -44,6 +44,8 @@ class Traits(NamedTuple):
     """Whether it takes random numbers in a search too."""
     samples: bool = False
     """Whether its actions are drawn by their scores, unless a search chooses them."""
+    has_context: bool = False
+    """Whether it has the positions, and so can search by itself."""
 
 
 def traits(agent: Agent) -> Traits:
@@ -52,7 +54,7 @@ def traits(agent: Agent) -> Traits:
         return Traits("heuristic", name, agent._is_function)
     always_draws = agent._builtin == "random" or agent._context
     name, samples = agent._builtin or "policy", agent._temperature > 0
-    return Traits("policy", name, not agent._builtin, always_draws, samples)
+    return Traits("policy", name, not agent._builtin, always_draws, samples, agent._context)
 
 
 def settings(agent: Agent) -> dict[str, Any]:

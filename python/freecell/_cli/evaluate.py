@@ -134,14 +134,15 @@ def play(
 
 def _options_of(agent: "Agent", given: dict[str, Any], is_alone: bool) -> dict[str, Any]:
     """Those of the options that bear on an agent."""
-    from freecell._evaluation.job import DEFAULTS, used_options
+    from freecell._evaluation.job import DEFAULTS, search_of, used_options
 
     own = dict(given)
     # In a comparison, a search that a policy cannot take is for the other side.
     cannot_search = agent.name == "random" or own.get("search") in ("greedy", "a-star")
     if isinstance(agent.player, freecell.Policy) and cannot_search and not is_alone:
         own.pop("search", None)
-    unused = set(DEFAULTS) - set(used_options(agent.player, own.get("search")))
+    search = search_of(agent.player, own.get("search"), "max_nodes" in own)
+    unused = set(DEFAULTS) - set(used_options(agent.player, search))
     return {name: value for name, value in own.items() if name not in unused}
 
 
@@ -182,6 +183,9 @@ def json_of(report: "freecell.Report | freecell.Runs") -> dict[str, Any]:
         **report.counts,
         "win_rate": report.win_rate,
         "interval": report.interval,
+        "mean_nodes": report._mean_nodes,
+        "self_reported": report._tally.is_self_reported,
+        "seconds": report.seconds,
         "settings": report.settings,
     }
 

@@ -41,6 +41,10 @@ def audit(
             lines.insert(0, "the deals and rules are no suite's, so no protocol was checked")
         elif not faults:
             lines.append(f'passed: the protocol of the suite "{suite}" was kept')
+        if report and report._tally.nodes is None:
+            lines.append("its nodes were not counted")
+        elif report and report._tally.is_self_reported:
+            lines.append("its nodes are self-reported")
         heading, *solved = summary.splitlines()[:2]
         lines = [f"{path}: {heading}", *solved, *(f"  {line}" for line in lines)]
         print(*map(printable, lines), sep="\n")

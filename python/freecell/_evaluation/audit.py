@@ -101,7 +101,10 @@ def _replay_faults(report: Report) -> Iterator[str]:
                 found = f"{values[index]}, but its actions give {replayed[name][index]}"
                 yield f"row {rows[index]} has {name} {found}"
                 return
-        if limit is not None and (most := table[effort].to_numpy().max()) > limit:
+        # A function learns that a game is over its budget only from the decision that overran it.
+        judged = table.filter(claimed["solved"]) if report._tally.is_self_reported else table
+        most = judged[effort].drop_null().to_numpy().max(initial=0)
+        if limit is not None and most > limit:
             yield f"a game took {most:,} {effort}, but its limit is {limit:,}"
             return
 

@@ -32,6 +32,7 @@ class Comparison:
     _is_exact: bool = True
     _has_runs: bool = False
     _protocol_differences: tuple[str, ...] = ()
+    _self_reported: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         difference, low, high = (
@@ -41,16 +42,16 @@ class Comparison:
         more, test = (
             ("alone", "exact test ") if self._is_exact else ("more often on", "paired test")
         )
-        return (
-            f"{printable(self._heading)}, on {self._total:,} deals\n"
-            f"  difference  {difference} percentage points (95% interval {low} to {high})\n"
-            f"  solved by   the first {more} {self.only_first:,}, "
-            f"the second {more} {self.only_second:,}\n"
-            f"  {test} p {p_value}{', over training seeds and deals' * self._has_runs}"
-        ) + "".join(
-            f"\n  protocol    differs in {printable(matter)}"
-            for matter in self._protocol_differences
-        )
+        lines = [
+            f"{printable(self._heading)}, on {self._total:,} deals",
+            f"difference  {difference} percentage points (95% interval {low} to {high})",
+            f"solved by   the first {more} {self.only_first:,}, "
+            f"the second {more} {self.only_second:,}",
+            f"{test} p {p_value}{', over training seeds and deals' * self._has_runs}",
+            *(f"protocol    differs in {printable(each)}" for each in self._protocol_differences),
+            *(f"nodes       self-reported by the {side}" for side in self._self_reported),
+        ]
+        return "\n  ".join(lines)
 
 
 def compare(first: Report | Runs, second: Report | Runs) -> Comparison:
@@ -86,4 +87,9 @@ def compare(first: Report | Runs, second: Report | Runs) -> Comparison:
         paired.is_exact,
         has_runs,
         pairing.protocol_differences(*sides),
+        tuple(
+            name
+            for name, side in zip(("first", "second"), sides, strict=True)
+            if any(report._tally.is_self_reported for report in side)
+        ),
     )

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freecell._evaluation.evidence import Paired
-from freecell._evaluation.intervals import Z
+from freecell._evaluation.intervals import Z, wilson_interval
 
 Floats = NDArray[np.float64]
 
@@ -37,9 +37,8 @@ def rate_interval(shares: Floats, weights: Floats, rate: float) -> tuple[float, 
     within = weights @ (means * (1 - means)) * deals / (deals + Z**2)
     of_deals = (padded * (1 - padded) - within) / deals
     (of_training,), freedom = _training([shares], weights, float(of_deals))
-    pull = stdtrit(freedom, 0.975) ** 2 * (of_deals + of_training) / (padded * (1 - padded))
-    reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
-    low, high = ((rate + pull / 2 + sign * reach) / (1 + pull) for sign in (-1, 1))
+    games = padded * (1 - padded) / (of_deals + of_training) * (Z / stdtrit(freedom, 0.975)) ** 2
+    low, high = wilson_interval(rate * games, games)
     (centre,), (variance,), freedom = _probits([shares], weights)
     far_low, far_high = ndtr(centre + stdtrit(freedom, (0.025, 0.975)) * math.sqrt(variance))
     return float(np.clip(min(low, far_low), 0, rate)), float(np.clip(max(high, far_high), rate, 1))

@@ -17,7 +17,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,19 +84,34 @@ def outcomes(reports: Sequence[Iterable[_Integers]], deal_of: _Integers | None) 
 def rate_interval(found: Outcomes, repeats: int) -> tuple[float, float]:
     """The 95% interval of one report's win rate."""
     shares, weights = found.wins[0] / (found.listings * repeats), found.counts * found.weights()
-    deals = weights.sum()
-    rate = weights @ shares / deals
-    # Of a single game's variance, this much is luck within a deal, which repeats average out.
-    within = weights @ (shares * (1 - shares)) / (deals + _EXTRA_DEALS)
-    padded_rate = (rate * deals + _EXTRA_DEALS / 2) / (deals + _EXTRA_DEALS)
-    games = deals / (1 - within / (padded_rate * (1 - padded_rate)))
-    games = math.floor(round(min(float(games), int(found.counts @ found.listings) * repeats), 6))
-    wins, fraction = divmod(round(rate * games, 6), 1)
-    low, high = intervals.wilson_interval(int(wins), games)
-    if fraction:
-        next_low, next_high = intervals.wilson_interval(int(wins) + 1, games)
-        low, high = low + fraction * (next_low - low), high + fraction * (next_high - high)
+    rate, luck = (weights @ values / weights.sum() for values in (shares, shares * (1 - shares)))
+    low, high = rate_intervals(found, repeats, rate, luck)
     return float(low), float(high)
+
+
+def rate_intervals(found: Outcomes, repeats: int, rates: Any, luck: Any) -> tuple[Any, Any]:
+    """The intervals of win `rates` on these deals.
+
+    Of a single game's variance, `luck` is that within a deal, which repeats average out.
+    """
+    deals = found.counts @ found.weights()
+    within = luck * deals / (deals + _EXTRA_DEALS)
+    padded = (rates * deals + _EXTRA_DEALS / 2) / (deals + _EXTRA_DEALS)
+    games = deals / (1 - within / (padded * (1 - padded)))
+    games = np.floor(np.minimum(games, int(found.counts @ found.listings) * repeats).round(6))
+    return intervals.wilson_interval((rates * games).round(6), games)
+
+
+def luck_of_wins(deals: _Integers, tries: _Integers) -> NDArray[np.float64]:
+    """The `luck` of `rate_intervals` as wins come in, at each of `deals` in turn.
+
+    A deal with w wins in n tries adds w (1 - w / n), so its k-th win adds 1 - (2k - 1) / n.
+    """
+    order = np.argsort(deals, kind="stable")
+    earlier = np.empty_like(deals)
+    earlier[order] = np.arange(len(deals)) - np.searchsorted(deals[order], deals[order])
+    luck: NDArray[np.float64] = (1 - (2 * earlier + 1) / tries[deals]).cumsum() / tries.sum()
+    return luck
 
 
 class Paired(NamedTuple):

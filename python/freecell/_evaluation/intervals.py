@@ -1,15 +1,18 @@
 """95% intervals and an exact test, for win rates and their paired differences."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 Z = 1.959963984540054
 
 
-def wilson_interval(wins: int, total: int) -> tuple[float, float]:
-    from scipy.stats import binomtest
-
-    low, high = binomtest(wins, total).proportion_ci(method="wilson")
-    return float(low), float(high)
+def wilson_interval(wins: Any, total: Any) -> tuple[Any, Any]:
+    """Of numbers or of arrays, which need not be whole."""
+    middle = (wins + Z**2 / 2) / (total + Z**2)
+    reach = Z * np.sqrt(wins * (total - wins) / total + Z**2 / 4) / (total + Z**2)
+    return np.where(wins > 0, middle - reach, 0), np.where(wins < total, middle + reach, 1)
 
 
 def paired_interval(only_first: float, only_second: float, total: float) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """An agent with its options: all that a worker needs to play a chunk of games."""
 
 import operator
+import time
 from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
@@ -8,10 +9,11 @@ import numpy as np
 
 from freecell import _core
 from freecell._agents import Heuristic, Policy, interface
+from freecell._agents.context import NOT_COUNTED
 from freecell._core import Games
 from freecell._evaluation.chunks import missing_chunks
+from freecell._evaluation.settings import OWN_SEARCH
 from freecell._evaluation.tables import Results
-from freecell._support.errors import WrongType
 from freecell._support.options import MAX_EPISODE_STEPS, Autoplay
 
 DEFAULTS = {"max_nodes": 10_000, "beam_width": 64, "max_steps": MAX_EPISODE_STEPS, "rng_seed": 0}
@@ -22,26 +24,33 @@ _OPTIONS_OF_SEARCH: dict[str | None, tuple[str, ...]] = {
     "beam": ("max_nodes", "beam_width"),
     "greedy": ("max_steps",),
     "a-star": ("max_nodes",),
+    OWN_SEARCH: ("max_nodes",),
 }
 # The positions that a policy sees at once: 27 MB of "features".
 _POLICY_BATCH = 4096
 
 
-def search_of(agent: Heuristic | Policy, search: str | None) -> str | None:
-    return "best-first" if search is None and isinstance(agent, Heuristic) else search
+def search_of(agent: Heuristic | Policy, search: str | None, has_max_nodes: bool) -> str | None:
+    """The search that is meant. A budget for a policy with a context declares one of its own."""
+    if search is None and isinstance(agent, Heuristic):
+        return "best-first"
+    if search is None and has_max_nodes and interface.traits(agent).has_context:
+        return OWN_SEARCH
+    return search
 
 
 def used_options(agent: Heuristic | Policy, search: str | None) -> tuple[str, ...]:
-    """Those of `DEFAULTS` that bear on the results."""
+    """Those of `DEFAULTS` that bear on the results of a search that `search_of` gave."""
     traits = interface.traits(agent)
     draws = traits.always_draws or (traits.samples and not search)
-    return _OPTIONS_OF_SEARCH[search_of(agent, search)] + (("rng_seed",) if draws else ())
+    return _OPTIONS_OF_SEARCH[search] + (("rng_seed",) if draws else ())
 
 
 @dataclass(frozen=True)
 class Job:
     agent: Heuristic | Policy
     search: str | None
+    """As `search_of` gives it."""
     autoplay: Autoplay
     record: bool
     threads: SupportsIndex | None
@@ -53,16 +62,14 @@ class Job:
 
     def check(self, games: Games) -> None:
         """Refuses bad options before any work is done, also those that this agent ignores."""
-        if not isinstance(self.agent, Heuristic | Policy):
-            raise WrongType(
-                f"the agent must be a Heuristic or a Policy, not {type(self.agent).__name__}"
-            )
         if isinstance(self.agent, Policy) and self.search is not None:
             if interface.traits(self.agent).name == "random":
                 raise ValueError(f'"random" takes no search, but got search={self.search!r}')
-            if self.search != "beam":
+            is_own = self.search == OWN_SEARCH and interface.traits(self.agent).has_context
+            if self.search != "beam" and not is_own:
                 raise ValueError(f'a Policy takes no search but "beam", not {self.search!r}')
-        self._search(Heuristic("heineman"), games[range(0)])
+        search = self.search if isinstance(self.agent, Heuristic) else "beam"
+        self._search(Heuristic("heineman"), search, games[range(0)])
         self._playout(Policy("random"), games[range(0)])
 
     @property
@@ -72,9 +79,9 @@ class Job:
     def settings(self) -> dict[str, Any]:
         """The options that bear on the results, and no others, as JSON values."""
         found: dict[str, Any] = {"version": self.version} | interface.settings(self.agent)
-        if search := search_of(self.agent, self.search):
-            found["search"] = search
-        if isinstance(self.agent, Heuristic) and search == "best-first":
+        if self.search:
+            found["search"] = self.search
+        if isinstance(self.agent, Heuristic) and self.search == "best-first":
             found["step_cost"] = self.agent.step_cost
         found["autoplay"] = self.autoplay
         used = used_options(self.agent, self.search)
@@ -85,20 +92,26 @@ class Job:
             raise ValueError(
                 f"this worker has freecell {_core.__version__}, but the run uses {self.version}"
             )
+        start = time.perf_counter()
         if isinstance(self.agent, Heuristic):
-            return self._search(self.agent, games)
-        size = max(_POLICY_BATCH // (operator.index(self.beam_width) if self.search else 1), 1)
+            results = self._search(self.agent, self.search, games)
+        else:
+            results = self._play_in_batches(self.agent, games)
+        return results | {"seconds": np.array(time.perf_counter() - start)}
+
+    def _play_in_batches(self, policy: Policy, games: Games) -> Results:
+        width = operator.index(self.beam_width) if self.search == "beam" else 1
         batches = [
-            self._play_policy(self.agent, games[rows])
-            for rows in missing_chunks(games.count, (), size)
+            self._play_policy(policy, games[rows])
+            for rows in missing_chunks(games.count, (), max(_POLICY_BATCH // width, 1))
         ]
         return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
-    def _search(self, heuristic: Heuristic, games: Games) -> Results:
+    def _search(self, heuristic: Heuristic, search: str | None, games: Games) -> Results:
         return _core.search_deals(
             interface.scorer(heuristic),
             games,
-            search=search_of(heuristic, self.search),
+            search=search,
             max_nodes=self.max_nodes,
             beam_width=self.beam_width,
             autoplay=self.autoplay,
@@ -109,11 +122,13 @@ class Job:
         )
 
     def _playout(self, policy: Policy, games: Games, is_beam: bool = False) -> _core.Playout:
+        # Each step is a node, so a budget of nodes also bounds the steps.
+        is_own = self.search == OWN_SEARCH
         return _core.Playout(
             games,
             **interface.playout_options(policy),
             autoplay=self.autoplay,
-            max_steps=self.max_steps,
+            max_steps=self.max_nodes if is_own else self.max_steps,
             rng_seed=self.rng_seed,
             record=self.record,
             beam=(operator.index(self.beam_width), operator.index(self.max_nodes))
@@ -124,5 +139,11 @@ class Job:
     def _play_policy(self, policy: Policy, games: Games) -> Results:
         is_beam = self.search == "beam"
         playout = self._playout(policy, games, is_beam)
-        interface.play(policy, playout, is_beam)
-        return playout.results()
+        budget = operator.index(self.max_nodes) if self.search else None
+        results = interface.play(policy, playout, games.count, is_beam, budget)
+        if self.search == OWN_SEARCH and NOT_COUNTED in results["nodes"]:
+            raise ValueError(
+                "max_nodes needs a count of the nodes, but the function read context.positions "
+                "and never called context.add_nodes"
+            )
+        return results

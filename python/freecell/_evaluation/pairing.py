@@ -120,11 +120,10 @@ def _values(matter: str, reports: Sequence[Report]) -> list[str]:
 def _protocol(settings: dict[str, Any]) -> dict[str, str]:
     limit = f"{settings['max_steps']:,}" if "max_steps" in settings else "none"
     known = {"autoplay": settings["autoplay"], "step limit": limit}
-    if settings["agent"] == "actions":
-        return known
-    search = "none"  # Greedy play is no search, as in the suites' protocol.
     if "max_nodes" in settings:
         width = f" of {settings['beam_width']:,}" if "beam_width" in settings else ""
-        search = f"{settings['search']}{width} (up to {settings['max_nodes']:,} nodes)"
-    # A heuristic never returns to a position.
-    return known | {"mask_repeats": str(settings.get("mask_repeats", True)), "search": search}
+        known["search"] = f"{settings['search']}{width} (up to {settings['max_nodes']:,} nodes)"
+    if settings["agent"] == "actions":
+        return known
+    # Greedy play is no search, as in the suites' protocol. A heuristic never returns to a position.
+    return {"search": "none", "mask_repeats": str(settings.get("mask_repeats", True))} | known

@@ -87,4 +87,4 @@ def _parse(content: bytes, stamp: bytes) -> Table:
         raise Damaged(str(error)) from None
     if (part.metadata.metadata or {}).get(_STAMP_KEY) != stamp:
         raise Foreign
-    return table.replace_schema_metadata()
+    return table

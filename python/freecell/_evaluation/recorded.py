@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from freecell import _core
 from freecell._agents.answers import on_cpu
+from freecell._agents.context import NOT_COUNTED, node_counts
+from freecell._evaluation.tables import Results
 from freecell._support.errors import IllegalMove, WrongType
-from freecell._support.options import NUM_ACTIONS
+from freecell._support.options import NUM_ACTIONS, Autoplay
 
 
 class Recorded(NamedTuple):
@@ -21,11 +23,12 @@ class Recorded(NamedTuple):
     lengths: NDArray[np.int64]
     actions: NDArray[np.int16]
 
-    def cut(self, most: int) -> "Recorded":
+    def cut(self, most: int | NDArray[np.int64]) -> "Recorded":
         """The first `most` steps of each game."""
-        starts = np.repeat(self.lengths.cumsum() - self.lengths, self.lengths)
-        is_kept = np.arange(len(self.actions)) - starts < most
-        return self._replace(lengths=self.lengths.clip(max=most), actions=self.actions[is_kept])
+        starts = self.lengths.cumsum() - self.lengths
+        ends = starts + self.lengths.clip(max=most)
+        is_kept = np.arange(len(self.actions)) < np.repeat(ends, self.lengths)
+        return self._replace(lengths=ends - starts, actions=self.actions[is_kept])
 
 
 class Transitions(NamedTuple):
@@ -99,6 +102,21 @@ def read_actions(actions: Any, deals: _core.Deals) -> Recorded:
         )
     lengths = np.array([len(game) for game in games], np.int64)
     return Recorded(np.arange(len(games), dtype=np.int64), deals, lengths, np.concatenate(games))
+
+
+def judge(
+    games: Recorded, autoplay: Autoplay, nodes: ArrayLike | None, limits: dict[str, Any]
+) -> Results:
+    """The results of games that were handed in, within `"max_steps"` and `"max_nodes"`."""
+    count = len(games.rows)
+    spent = np.full(count, NOT_COUNTED) if nodes is None else node_counts("nodes", nodes, count)
+    results = _core.check_games(games, autoplay)
+    if limits:
+        is_over = spent > limits.get("max_nodes", np.inf)
+        games = games.cut(np.where(is_over, 0, limits.get("max_steps", games.lengths)))
+        results = _core.check_games(games, autoplay)
+    cost = {"nodes": spent, "self_reported": np.array(nodes is not None)}
+    return results | cost | {"actions": games.actions}
 
 
 def _items(name: str, value: Any) -> list[Any]:

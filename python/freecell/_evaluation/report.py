@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from freecell import _core
-from freecell._core import Games
-from freecell._data.ground_truth import MAX_NODES
+from freecell._agents.context import MOST_NODES
+from freecell._core import MAX_NODES, Games
 from freecell._evaluation import evidence, mistakes, recorded, summary, tables, viewer
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.recorded import Recorded, Transitions
 from freecell._evaluation.settings import (
+    OWN_SEARCH,
     boards_of,
     check_name,
     is_plain_range,
@@ -37,6 +38,7 @@ from freecell._support.options import (
 from freecell._support.pickling import VERSION, check_version
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 _GAMES_ON_A_PAGE = 100
@@ -63,6 +65,8 @@ class Report:
     ) -> "Report":
         self._settings, self._boards, self._tally, self._parts = settings, boards, tally, parts
         self._read = functools.lru_cache(maxsize=1)(read)
+        if settings["agent"] == "actions" and not tally.is_self_reported:
+            tally.nodes = None  # Before format version 4, such games had their steps for nodes.
         self._repeats: int = settings.get("repeats", 1)
         deal_of = self._deal_of()
         if deal_of is None and self._repeats == 1:  # The tally has all that there is to know.
@@ -114,6 +118,8 @@ class Report:
         rules: RulesLike | None = None,
         autoplay: Autoplay = "safe",
         max_steps: SupportsIndex | None = None,
+        nodes: ArrayLike | None = None,
+        max_nodes: SupportsIndex | None = None,
         name: str | None = None,
     ) -> "Report":
         """The report of games that were played elsewhere, each replayed and checked.
@@ -122,20 +128,26 @@ class Report:
         listed once for each try at it. An illegal action raises `IllegalMove`, naming its row and
         step. A game that stops with moves left is `"unknown"`, as is one that is longer than
         `max_steps`, which is cut there.
+
+        `nodes` has the positions that were expanded for each game, its steps included. Without it
+        their cost is not known. `max_nodes` declares a search with that budget. A game that cost
+        more is `"unknown"`, and keeps no step, since none is known to be within the budget.
         """
         check_name(name)
-        limit = {}
+        limit: dict[str, Any] = {}
         if max_steps is not None:
             limit["max_steps"] = check_integer("max_steps", max_steps, 1, sys.maxsize)
+        if max_nodes is not None:
+            if nodes is None:
+                raise ValueError("max_nodes needs nodes=, the positions expanded for each game")
+            limit["search"] = OWN_SEARCH
+            limit["max_nodes"] = check_integer("max_nodes", max_nodes, 1, MOST_NODES)
         chosen = _core.Deals(seeds=seeds, deals=deals, boards=boards, rules=rules)
         settings = {"name": name or "actions", "agent": "actions", "version": _core.__version__}
         described = settings | {"autoplay": autoplay, **limit, **of_deals(chosen), "record": True}
         games = recorded.read_actions(actions, chosen)
-        results = _core.check_games(games, autoplay)
-        if limit:
-            games = games.cut(limit["max_steps"])
-            results = _core.check_games(games, autoplay)
-        table = tables.to_table(Games(chosen), results | {"actions": games.actions})
+        results = recorded.judge(games, autoplay, nodes, limit)
+        table = tables.to_table(Games(chosen), results)
         return cls.__new__(cls)._fill_with_table(described, boards_of(chosen), table)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -167,11 +179,13 @@ class Report:
         """A `pyarrow.Table` with a row for each game, in the order asked.
 
         Its columns are `seed`, `deal` or `board_index`; `repeat`, with `repeats=`; `status`,
-        `moves`, `steps`, `nodes` and `cards_home`; and `actions`, with `record=True`.
+        `moves`, `steps`, `nodes` and `cards_home`; and `actions`, with `record=True`. The nodes
+        are null where they were not counted.
         """
         import pyarrow as pa
 
-        return pa.concat_tables(self._tables())
+        whole = pa.concat_tables(self._tables())
+        return tables.with_cost(whole, self.seconds, self._tally.is_self_reported)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -192,6 +206,39 @@ class Report:
     def interval(self) -> tuple[float, float]:
         """The 95% interval of `win_rate`: Wilson's, widened where a deal is played repeatedly."""
         return evidence.rate_interval(self._outcomes, self._repeats)
+
+    @property
+    def seconds(self) -> float | None:
+        """The time spent playing, summed over the run's tasks, or `None` if it is not known."""
+        return self._tally.seconds
+
+    def curve(self) -> Table:
+        """A `pyarrow.Table` of the share of games won within each budget where that changes.
+
+        Its columns are `nodes`, `win_rate`, and the 95% interval `low` and `high`. Its last row
+        has the report's own `win_rate` and `interval`.
+        """
+        import pyarrow as pa
+
+        if self._tally.nodes is None:
+            raise ValueError(
+                f"the nodes of ({self._label}) were not counted: a function declares them with "
+                "context.add_nodes, and from_actions takes nodes="
+            )
+        nodes, counts = self._tally.histogram("nodes")
+        wins, luck = counts.cumsum(), np.zeros(1)
+        if not len(nodes):
+            nodes = wins = np.zeros(1, np.int64)
+        elif len(self) > self._outcomes.deals:
+            deal_of, won = self._deal_of(), self._won()
+            listed = np.arange(self._settings["count"]) if deal_of is None else deal_of
+            deals = listed.repeat(self._repeats)
+            spent = np.concatenate([np.array(table["nodes"]) for table in self._tables()])
+            in_turn = deals[won][np.argsort(spent[won])]
+            luck = evidence.luck_of_wins(in_turn, np.bincount(deals))[wins - 1]
+        rates = wins / len(self)
+        low, high = evidence.rate_intervals(self._outcomes, self._repeats, rates, luck)
+        return pa.table({"nodes": nodes, "win_rate": rates, "low": low, "high": high})
 
     def pass_at(self, k: SupportsIndex) -> float:
         """The share of deals that at least one of `k` tries would win, estimated without bias.
@@ -230,7 +277,7 @@ class Report:
             rows: The rows of the table to take; by default all.
             options: The environment's `step_penalty`, `loss_penalty`, `mask_repeats` and
                 `max_episode_steps`. The last two default to the run's own, as its rules and
-                autoplay do.
+                autoplay do. For games from elsewhere, `mask_repeats` is off unless it is given.
         """
         options = self._env_options(observation=observation, reward=reward, **options)
         return recorded.transitions(self._recorded(rows), options)
@@ -263,22 +310,24 @@ class Report:
         lost = self._recorded(chosen.rows[~won[chosen.rows]])
         viewer.write_page(file, self._settings, won, chosen, lost)
 
-    def plot(self, *others: "Report") -> "Figure":
-        """A Matplotlib figure of deals solved against budget, and of solution lengths.
+    def plot(self, *others: "Report", axes: "Axes | None" = None) -> "Figure":
+        """A Matplotlib figure of `curve` with its band, and of the lengths of the wins.
 
-        Other reports are drawn on the same axes.
+        Other reports are drawn with it. One whose nodes were not counted has only its lengths.
+        With `axes`, the curves alone are drawn there, as one panel of a figure of your own.
         """
         from freecell._evaluation.plots import Curves, plot
 
         for other in others:
             if not isinstance(other, Report):
                 raise WrongType(f"plot takes other reports, not {type(other).__name__}")
-        return plot(
-            [
-                Curves(report._label, *summary.budget(report._settings), report._tally)
-                for report in (self, *others)
-            ]
-        )
+        reports, drawn = (self, *others), []
+        labels = summary.told_apart([r._label for r in reports], [r._settings for r in reports])
+        for report, label in zip(reports, labels, strict=True):
+            curve = None if report._tally.nodes is None and axes is None else report.curve()
+            budget = summary.budget(report._settings)[1]
+            drawn.append(Curves(label, curve, budget, report._tally))
+        return plot(drawn, axes)
 
     def __len__(self) -> int:
         return total_rows(self._settings)
@@ -289,6 +338,10 @@ class Report:
     @property
     def _label(self) -> str:
         return summary.label(self._settings)
+
+    @property
+    def _mean_nodes(self) -> float | None:
+        return None if self._tally.nodes is None else self._tally.nodes / len(self)
 
     def _tables(self) -> Iterator[Table]:
         return map(self._read, self._parts)
@@ -326,7 +379,10 @@ class Report:
             "reward": "progress",
             "step_penalty": 0.0,
             "loss_penalty": 0.0,
-            "mask_repeats": self._settings.get("mask_repeats", False),
+            # A heuristic never returns to a position, but games from elsewhere may.
+            "mask_repeats": self._settings.get(
+                "mask_repeats", self._settings["agent"] != "actions"
+            ),
             "max_episode_steps": self._settings.get("max_steps", -1),
         }
         for name in given:

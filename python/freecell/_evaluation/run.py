@@ -12,10 +12,11 @@ from freecell._agents import Heuristic, Policy, interface
 from freecell._core import Games
 from freecell._evaluation import chunks, executors, recheck, summary
 from freecell._evaluation.folder import Folder
-from freecell._evaluation.job import DEFAULTS, Job
+from freecell._evaluation.job import DEFAULTS, Job, search_of
 from freecell._evaluation.report import Report
 from freecell._evaluation.settings import boards_of, check_name, of_deals
 from freecell._evaluation.tables import Table, Tally, to_table
+from freecell._support.errors import WrongType
 from freecell._support.files import check_path
 from freecell._support.options import (
     Autoplay,
@@ -61,7 +62,9 @@ def evaluate(
         search: How a `Heuristic` is used: `"best-first"` (the default), `"greedy"`, `"beam"`,
             or `"a-star"` for scores that are moves to go. A `Policy` that gives scores may
             take `"beam"`.
-        max_nodes: The positions that a search may expand for each deal; by default 10,000.
+        max_nodes: The positions that a search may expand for each deal; by default 10,000. For a
+            `Policy` with a context and no `search`, it declares that the function searches by
+            itself and counts with `context.add_nodes`. It then takes the place of `max_steps`.
         beam_width: The positions that a beam keeps at each depth; by default 64.
         autoplay: What goes home after the deal and after each step: `"safe"`, `"off"` or `"all"`.
         max_steps: The decisions that a policy or greedy play may make; by default 300.
@@ -99,7 +102,10 @@ def evaluate(
     }
     given = {option: value for option, value in options.items() if value is not None}
     agent = interface.under(agent, chosen.rules)
-    job = Job(agent, search, autoplay, bool(record), threads, **(DEFAULTS | given))  # type: ignore[arg-type]
+    if not isinstance(agent, Heuristic | Policy):
+        raise WrongType(f"the agent must be a Heuristic or a Policy, not {type(agent).__name__}")
+    meant = search_of(agent, search, max_nodes is not None)
+    job = Job(agent, meant, autoplay, bool(record), threads, **(DEFAULTS | given))  # type: ignore[arg-type]
     job.check(games)
     check_name(name)
     traits = interface.traits(agent)

@@ -79,10 +79,11 @@ class Runs:
         """
         from freecell._evaluation.plots import Spread, plot_spreads
 
-        rows = []
-        for side in (self, *others):
-            rates = [report.win_rate for report in reports_of("plot", side)]
-            rows.append(Spread(side._label, rates, side.win_rate, side.interval))
+        sides, rows = (self, *others), []
+        reports = [reports_of("plot", side) for side in sides]
+        labels = summary.told_apart([s._label for s in sides], [r[0]._settings for r in reports])
+        for side, runs, label in zip(sides, reports, labels, strict=True):
+            rows.append(Spread(label, [run.win_rate for run in runs], side.win_rate, side.interval))
         return plot_spreads(rows)
 
     def __len__(self) -> int:

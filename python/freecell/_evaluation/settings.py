@@ -6,6 +6,8 @@ from typing import Any
 from freecell import _core
 from freecell._support.errors import WrongType
 
+OWN_SEARCH = "own"
+"""The `"search"` of an agent that searches by itself, and declares its nodes."""
 _RANGE = re.compile(r"(\d+) from \d+ by -?(\d+)")
 
 

@@ -1,10 +1,12 @@
 """A report as text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from freecell._evaluation.intervals import percent
+from freecell._evaluation.settings import OWN_SEARCH
 from freecell._evaluation.tables import Tally
 from freecell._support.printing import printable
 
@@ -12,11 +14,30 @@ from freecell._support.printing import printable
 def label(settings: dict[str, Any]) -> str:
     """The agent's name, and how it was used."""
     words = [printable(settings["name"])]
-    if search := settings.get("search"):
-        words.append(f"beam of {settings['beam_width']:,}" if search == "beam" else search)
+    if (search := settings.get("search")) == "beam":
+        words.append(f"beam of {settings['beam_width']:,}")
+    elif search:
+        words.append("own search" if search == OWN_SEARCH else search)
     if temperature := settings.get("temperature"):
         words.append(f"temperature {temperature:g}")
     return ", ".join(words)
+
+
+def told_apart(labels: Sequence[str], settings: Sequence[dict[str, Any]]) -> list[str]:
+    """`labels`, where equal ones also name the settings in which they differ, or else a number."""
+    flat = [each | each["rules"] for each in settings]
+    found = []
+    for text, own in zip(labels, flat, strict=True):
+        twins = [each for other, each in zip(labels, flat, strict=True) if other == text]
+        keys = [key for key in own if any(twin.get(key) != own[key] for twin in twins)]
+        shown = [
+            key for key in keys if key != "fingerprint" and isinstance(own[key], int | float | str)
+        ]
+        found.append(printable(", ".join([text, *(f"{key} {own[key]}" for key in shown)])))
+    return [
+        f"{text} ({found[: index + 1].count(text)})" if found.count(text) > 1 else text
+        for index, text in enumerate(found)
+    ]
 
 
 def budget(settings: dict[str, Any]) -> tuple[str, int | None]:
@@ -53,9 +74,15 @@ def summary(
         ),
         "cards home": f"mean {tally.cards_home / games:.1f}",
     }
-    if solved:
-        unit = "deals" if games == deals else "games"
-        lines |= {name: f"{_spread(tally, name)} (solved {unit})" for name in ("moves", effort)}
+    for name in ("moves", effort, "nodes") if tally.is_self_reported else ("moves", effort):
+        if tally.solved[name]:
+            lines[name] = (
+                f"{_spread(tally, name)} (solved {'deals' if games == deals else 'games'})"
+            )
+    if tally.nodes is None:
+        lines["nodes"] = "not counted"
+    elif tally.is_self_reported:
+        lines["nodes"] = f"{lines.get('nodes', 'no wins')}, self-reported"
     lines["game"] = f"{game(settings)}; freecell {settings['version']}"
     heading = label(settings) + ("" if limit is None else f", up to {limit:,} {effort} a deal")
     return "\n".join([heading, *(f"  {name:<12}{text}" for name, text in lines.items())])

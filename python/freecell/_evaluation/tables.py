@@ -1,5 +1,6 @@
 """Results as Arrow tables, and running totals of them that stay small."""
 
+import json
 from collections import Counter
 from typing import Any
 
@@ -7,14 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freecell import _core
+from freecell._agents.context import NOT_COUNTED
 from freecell._core import Games
 
 Table = Any
 """A `pyarrow.Table`. pyarrow has no type stubs, and is imported only when it is used."""
 Results = dict[str, NDArray[Any]]
-"""The engine's columns. `"actions"`, if it is there, has those of all games one after another."""
+"""The engine's columns. `"actions"`, if it is there, has those of all games one after another.
+
+`"seconds"`, for all games together, and `"self_reported"` become the table's cost.
+"""
 
 COUNTS = ("moves", "steps", "nodes", "cards_home")
+# What no row says is in the table's metadata. The seconds are for a game, so they hold for a slice.
+_COST = b"freecell.cost"
 
 
 def to_table(games: Games, results: Results, with_repeat: bool = False) -> Table:
@@ -26,12 +33,20 @@ def to_table(games: Games, results: Results, with_repeat: bool = False) -> Table
         columns["repeat"] = repeats
     columns["status"] = pa.array(_core.STATUSES).take(results["status"])
     columns |= {name: results[name] for name in COUNTS}
+    columns["nodes"] = pa.array(results["nodes"], mask=results["nodes"] == NOT_COUNTED)
     if "actions" in results:
         offsets = pa.array(np.append(0, results["steps"].cumsum()), pa.int32())
         # Parquet gives a list's items this name, so a table equals itself after a round trip.
         kind = pa.list_(pa.field("element", pa.int16()))
         columns["actions"] = pa.ListArray.from_arrays(offsets, results["actions"], kind)
-    return pa.table(columns)
+    seconds = float(results["seconds"]) if "seconds" in results else None
+    return with_cost(pa.table(columns), seconds, bool(np.any(results.get("self_reported", False))))
+
+
+def with_cost(table: Table, seconds: float | None, is_self_reported: bool) -> Table:
+    each = None if seconds is None else seconds / len(table)
+    cost = {"seconds_a_game": each, "self_reported": is_self_reported}
+    return table.replace_schema_metadata({_COST: json.dumps(cost)})
 
 
 def from_version_1(table: Table) -> Table:
@@ -52,7 +67,11 @@ class Tally:
 
     def __init__(self) -> None:
         self.statuses = Counter(dict.fromkeys(_core.STATUSES, 0))
-        self.cards_home = 0
+        self.cards_home = self.steps = 0
+        # These two are `None` unless they are known for every game.
+        self.nodes: int | None = 0
+        self.seconds: float | None = 0.0
+        self.is_self_reported = False
         # For each column, how many solved games have each value.
         self.solved: dict[str, Counter[int]] = {
             name: Counter() for name in ("moves", "steps", "nodes")
@@ -62,9 +81,19 @@ class Tally:
         for entry in table["status"].value_counts().to_pylist():
             self.statuses[entry["values"]] += entry["counts"]
         self.cards_home += int(table["cards_home"].to_numpy().sum())
+        self.steps += int(table["steps"].to_numpy().sum())
+        cost = json.loads((table.schema.metadata or {}).get(_COST, "{}"))
+        self.is_self_reported |= cost.get("self_reported", False)
+        if self.seconds is not None:
+            each = cost.get("seconds_a_game")
+            self.seconds = None if each is None else self.seconds + each * len(table)
+        if self.nodes is not None:
+            nodes = table["nodes"]
+            self.nodes = None if nodes.null_count else self.nodes + int(nodes.to_numpy().sum())
         solved = solved_rows(table)
         for name, histogram in self.solved.items():
-            values, counts = np.unique(table[name].to_numpy()[solved], return_counts=True)
+            found = table[name].filter(solved).drop_null().to_numpy()
+            values, counts = np.unique(found, return_counts=True)
             histogram.update(dict(zip(values.tolist(), counts.tolist(), strict=True)))
 
     def histogram(self, name: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
