@@ -44,7 +44,16 @@ if _typing.TYPE_CHECKING:
     from freecell._data.demonstrations import Demonstrations, demonstrations
     from freecell._data.suites import GAME_SUITES, SUITES
     from freecell._data.symmetry import SuitSymmetry, suit_symmetries
-    from freecell._evaluation import Comparison, Report, Runs, Transitions, compare, evaluate
+    from freecell._evaluation import (
+        Comparison,
+        Report,
+        Runs,
+        Transitions,
+        benchmark,
+        compare,
+        evaluate,
+        table,
+    )
 
 __all__ = [
     "BOARD_FEATURES",
@@ -76,6 +85,7 @@ __all__ = [
     "Transitions",
     "WrongType",
     "__version__",
+    "benchmark",
     "compare",
     "demonstrations",
     "env_without_step_limit",
@@ -87,6 +97,7 @@ __all__ = [
     "solve",
     "solve_many",
     "suit_symmetries",
+    "table",
     "to_pddl",
     "train_value",
     "vector_env_with_step_limit",
@@ -118,9 +129,8 @@ _gymnasium.register(
 
 _LAZY = {
     **dict.fromkeys(("Heuristic", "Policy", "train_value"), "_agents"),
-    **dict.fromkeys(
-        ("Comparison", "Report", "Runs", "Transitions", "compare", "evaluate"), "_evaluation"
-    ),
+    **dict.fromkeys(("Comparison", "Report", "Runs", "Transitions"), "_evaluation"),
+    **dict.fromkeys(("benchmark", "compare", "evaluate", "table"), "_evaluation"),
     **dict.fromkeys(("Demonstrations", "demonstrations"), "_data.demonstrations"),
     **dict.fromkeys(("GAME_SUITES", "SUITES"), "_data.suites"),
     **dict.fromkeys(("SuitSymmetry", "suit_symmetries"), "_data.symmetry"),

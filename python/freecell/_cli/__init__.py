@@ -21,6 +21,7 @@ from freecell._cli import (
     results,
     solve,
     system,
+    table,
     train,
     verify,
 )
@@ -41,6 +42,7 @@ for _command in (
     evaluate.evaluate,
     evaluate.compare,
     benchmark.benchmark,
+    table.table,
     results.audit,
     results.view,
     play.play,

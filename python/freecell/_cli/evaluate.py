@@ -3,7 +3,6 @@
 import contextlib
 import importlib
 import io
-import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -94,42 +93,42 @@ def _results(
     agents = {label: side for label, side in sides.items() if isinstance(side, Agent)}
     if chosen and not agents:
         raise ValueError("finished runs have their own deals, so name none")
-    runs = {label: (agent, required(chosen).arguments()) for label, agent in agents.items()}
-    played = dict(play(runs, given, is_alone=len(sides) == 1))
-    return [played.get(label, side) for label, side in sides.items()]
+    deals = required(chosen).arguments() if agents else {}
+    with playing(agents, given, is_alone=len(sides) == 1) as taken:
+        return [
+            freecell.evaluate(side.player, **deals, **taken[label])
+            if isinstance(side, Agent)
+            else side
+            for label, side in sides.items()
+        ]
 
 
-def play(
-    runs: "Mapping[str, tuple[Agent, Mapping[str, Any]]]",
-    given: dict[str, Any],
-    is_alone: bool = True,
-) -> "Iterator[tuple[str, freecell.Report]]":
-    """Plays each agent on its deals, in turn. Each label names a folder within `--out`."""
-    taken = {label: _options_of(agent, given, is_alone) for label, (agent, _) in runs.items()}
-    if named := given.get("name"):
-        if len(named) != (1 if is_alone else len(runs)) and runs:
-            raise ValueError("give --name once for each agent that is played, or not at all")
-        for own, name in zip(taken.values(), itertools.cycle(named)):
-            own["name"] = name
-    names = " or ".join(dict.fromkeys(agent.name for agent, _ in runs.values()))
+@contextlib.contextmanager
+def playing(
+    agents: "Mapping[str, Agent]", given: dict[str, Any], is_alone: bool = True
+) -> Iterator[dict[str, dict[str, Any]]]:
+    """Gives each agent's options for `evaluate`. Its label names a folder within `--out`."""
+    taken = {label: _options_of(agent, given, is_alone) for label, agent in agents.items()}
+    own_names = [agent.name for agent in agents.values()]
+    names = given.get("name", own_names)
+    if agents and len(names) != len(agents):
+        raise ValueError("give --name once for each agent that is played, or not at all")
     for option in given:
         if not any(option in own for own in taken.values()):
-            flag = f"--{option.replace('_', '-')}"
-            warn(f"{flag} has no effect on {names or 'a finished run'}")
-    if runs and "record" in given and "out" not in given:
+            flag, whom = f"--{option.replace('_', '-')}", " or ".join(dict.fromkeys(own_names))
+            warn(f"{flag} has no effect on {whom or 'a finished run'}")
+    if agents and "record" in given and "out" not in given:
         warn("without --out, --record keeps nothing")
 
-    with _connected(given.get("scheduler") if runs else None) as client:
-        for label, (agent, deals) in runs.items():
-            own = {name: value for name, value in taken[label].items() if name != "scheduler"}
+    with _connected(given.get("scheduler") if agents else None) as client, writing():
+        for (label, own), name in zip(taken.items(), names, strict=False):
+            own.pop("scheduler", None)
+            own |= {"name": name, "executor": client}
             if "out" in own:
                 own["out"] /= label
-            name = own.pop("name", agent.name)
-            if "out" in own and agent.source_hash:  # So that edited code cannot resume a run.
-                name += f"@{agent.source_hash}"
-            with writing():
-                report = freecell.evaluate(agent.player, **deals, **own, executor=client, name=name)
-            yield label, report
+                if source_hash := agents[label].source_hash:  # So edited code cannot resume a run.
+                    own["name"] += f"@{source_hash}"
+        yield taken
 
 
 def _options_of(agent: "Agent", given: dict[str, Any], is_alone: bool) -> dict[str, Any]:

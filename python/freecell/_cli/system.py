@@ -13,7 +13,7 @@ IS_WINDOWS = os.name == "nt"
 def arguments() -> list[str]:
     """The program's arguments. On Windows no shell has expanded their wildcards.
 
-    A pattern of folders is left for `compare`, which must see where each side ends.
+    A pattern of folders is left for `compare` and `table`, to which it is one method.
     """
     words: list[str] = []
     for word in sys.argv[1:]:
@@ -21,7 +21,7 @@ def arguments() -> list[str]:
         pattern = os.path.expanduser(word).replace("[", "[[]")
         has_wildcards = IS_WINDOWS and ("*" in word or "?" in word)
         matches = sorted(glob.glob(pattern)) if has_wildcards else []
-        is_runs = words[:1] == ["compare"] and any(map(os.path.isdir, matches))
+        is_runs = words[:1] in (["compare"], ["table"]) and any(map(os.path.isdir, matches))
         is_name = words[-1:] == ["--name"]
         words += matches if matches and not (is_runs or is_name) else [word]
     return words

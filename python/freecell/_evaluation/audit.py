@@ -15,7 +15,7 @@ from freecell._evaluation.folder import holds_run
 from freecell._evaluation.report import Report
 from freecell._support.options import MAX_EPISODE_STEPS
 
-_SUITES = {**SUITES, **GAME_SUITES}
+ALL_SUITES = {**SUITES, **GAME_SUITES}
 _OF_DEALS = ("rules", "key", "count", "fingerprint")
 
 
@@ -55,18 +55,26 @@ def _audit_within(folder: Path, above: set[Path]) -> Iterator[Audit]:
 def _audit_run(folder: Path) -> Audit:
     try:
         report = Report.load(folder)
-        ids = np.concatenate([table.column(0).to_numpy() for table in report._tables()])
-        suite = _suite_of(report._settings, ids)
-        faults = [*_deal_faults(report._settings, ids), *_replay_faults(report)]
-        if (name := Path(os.path.abspath(folder)).name) in _SUITES and name != suite:
-            faults.append(f'its deals and rules are not those of the suite "{name}"')
-        if suite:
-            faults += _protocol_faults(report, ids)
+        suite, of_suite = suite_and_faults(report, Path(os.path.abspath(folder)).name)
+        faults = [
+            *_deal_faults(report._settings, report._ids()),
+            *_replay_faults(report),
+            *of_suite,
+        ]
         return Audit(folder, faults, report, suite, str(report))
     except ValueError as error:
         return Audit(folder, [str(error)])
     except (LookupError, TypeError, AttributeError, ArithmeticError) as error:
         return Audit(folder, [f"its settings or columns are not those of a run: {error!r}"])
+
+
+def suite_and_faults(report: Report, name: str) -> tuple[str | None, list[str]]:
+    """The suite that a run is of, if any, and how it breaks the protocol or belies its `name`."""
+    ids, faults = report._ids(), []
+    suite = _suite_of(report._settings, ids)
+    if name in ALL_SUITES and name != suite:
+        faults.append(f'its deals and rules are not those of the suite "{name}"')
+    return suite, [*faults, *(_protocol_faults(report, ids) if suite else ())]
 
 
 def _deal_faults(settings: dict[str, Any], ids: NDArray[Any]) -> Iterator[str]:
@@ -111,7 +119,7 @@ def _replay_faults(report: Report) -> Iterator[str]:
 
 def _suite_of(settings: dict[str, Any], ids: NDArray[Any]) -> str | None:
     seeds = np.unique(ids) if settings["key"] == "seed" else ()
-    for name, suite in _SUITES.items():
+    for name, suite in ALL_SUITES.items():
         if settings["rules"] == suite["rules"]._arguments() and np.array_equal(
             seeds, suite["seeds"]
         ):

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from freecell._evaluation.report import Report
-from freecell._evaluation.tables import solved_rows
 
 _MATTERS = ("autoplay", "step limit", "mask_repeats", "search")
 
@@ -40,8 +39,7 @@ def by_deal(reports: Sequence[Report]) -> tuple[NDArray[np.int64], NDArray[np.in
     boards = {r._settings["fingerprint"]: r._boards for r in reports if r._boards is not None}
     wins, games, first = [], [], None
     for report in reports:
-        parts = [(np.array(table.column(0)), solved_rows(table)) for table in report._tables()]
-        names, won = map(np.concatenate, zip(*parts, strict=True))
+        names, won = report._ids(), report._won()
         if (listed := boards.get(report._settings["fingerprint"])) is not None:
             names = listed.keys()[names]
         elif report._settings["key"] == "board_index" and not list_the_same_deals(reports):

@@ -346,6 +346,10 @@ class Report:
     def _tables(self) -> Iterator[Table]:
         return map(self._read, self._parts)
 
+    def _ids(self) -> NDArray[Any]:
+        """Each game's seed, deal or board index."""
+        return np.concatenate([np.array(table.column(0)) for table in self._tables()])
+
     def _won(self) -> NDArray[np.bool_]:
         return np.concatenate([tables.solved_rows(table) for table in self._tables()])
 
