@@ -117,8 +117,7 @@ fn any_bytes_give_a_position_or_a_short_error() {
         let bytes = fuzzer.mutate(&original);
         let layout = [Layout::Rows, Layout::Columns, Layout::Screen].get(fuzzer.below(6)).copied();
         match read_board_as(&bytes, rules, layout) {
-            Ok((position, doubt)) => {
-                assert_one_line(&doubt.unwrap_or_default());
+            Ok(position) => {
                 accepted += 1;
                 assert_eq!(read_board(position.to_string().as_bytes(), rules), Ok(position));
             }

@@ -17,7 +17,7 @@ use crate::{Autoplay, Game, Position};
 /// `autoplay` applies at once and after every move; by default nothing goes home unasked.
 ///
 /// `layout` says whether the lines of a board's text are `"rows"`, `"columns"` or a `"screen"`.
-/// Text that may mean another board than was read gives a `UserWarning` that says why.
+/// Without it, text that may mean another board raises `InvalidBoard`.
 #[pyclass(name = "Game", module = "freecell", eq)]
 #[derive(Clone)]
 pub struct PyGame {

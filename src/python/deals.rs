@@ -2,10 +2,8 @@
 //!
 //! Games and positions bring their rules. Text is read under the rules given, or the standard ones.
 
-use std::ffi::CString;
-
 use numpy::{PyArray1, PyArrayMethods};
-use pyo3::exceptions::{PyUserWarning, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyList, PyRange, PyString, PyTuple};
 
@@ -13,22 +11,8 @@ use super::arguments::{self, Argument, SEED, integer, wrong_type};
 use super::classes::{PyGame, PyPositions};
 use super::errors::{WrongType, at_item};
 use super::{arrays, rules};
-use crate::notation::{Layout, read_board_as};
+use crate::notation::read_board;
 use crate::{DealNumber, Deals, Integers, Limits, Origin, Position, Rules};
-
-/// The position of a board's text. A doubt about it is a `UserWarning`.
-pub fn read_board(
-    py: Python,
-    text: &[u8],
-    rules: Option<Rules>,
-    layout: Option<Layout>,
-) -> PyResult<Position> {
-    let (position, doubt) = read_board_as(text, rules.unwrap_or_default(), layout)?;
-    if let Some(doubt) = doubt {
-        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(doubt)?, 1)?;
-    }
-    Ok(position)
-}
 
 /// The position of a `Game`, under its own rules, or of text.
 fn game_or_text(rules: Option<Rules>, value: &Bound<PyAny>) -> PyResult<Position> {
@@ -37,7 +21,7 @@ fn game_or_text(rules: Option<Rules>, value: &Bound<PyAny>) -> PyResult<Position
     }
     let text = arguments::text("board", value)
         .map_err(|_| wrong_type("board", "a Game, str or bytes", value))?;
-    read_board(value.py(), &text, rules, None)
+    Ok(read_board(&text, rules.unwrap_or_default())?)
 }
 
 /// The positions of a `Positions`, of one `Game`, or of an iterable of games and texts. They may

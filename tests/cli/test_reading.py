@@ -50,8 +50,8 @@ def test_one_line_of_json_is_one_board(run):
 
 def test_json_lines_may_pass_the_limit_of_one_board(run, monkeypatch):
     Path("long.jsonl").write_text((run("deal --deal 1 --json") + "\n".rjust(500_000)) * 4 + "{")
-    assert "long.jsonl, line 9: column 1: the board is empty" in run("deal long.jsonl", 2)
-    monkeypatch.setattr(selection, "_MOST_JSON_BYTES", 1_500_000)
+    assert "long.jsonl, line 9: this is no whole JSON object" in run("deal long.jsonl", 2)
+    monkeypatch.setattr(selection, "_MOST_BYTES", 1_500_000)
     assert "over the limit" in run("deal long.jsonl", 2)
 
 
@@ -70,9 +70,6 @@ def test_verify_needs_one_heading(run):
     assert "names 2 deals" in run("verify two.txt", 2)
 
 
-SPACING = Path(__file__).parents[1] / "data/inputs/spacing"
-
-
 @pytest.mark.parametrize(
     ("command", "code"),
     [
@@ -84,29 +81,37 @@ SPACING = Path(__file__).parents[1] / "data/inputs/spacing"
         ("play {}", 0),
     ],
 )
-def test_commands_take_a_layout_and_show_a_doubt_with_the_board(run, monkeypatch, command, code):
+def test_commands_take_a_layout(run, monkeypatch, command, code):
     monkeypatch.setattr("sys.stdin", io.StringIO())
     Path("none.txt").touch()
     Path("rows.txt").write_text("Foundations: C-J D-J H-J S-J\nKC KD KH KS QC QD QH\nQS\n")
     assert "ambiguous" in run(command.format("rows.txt"), 2)
     printed = run(command.format("rows.txt --layout rows"), code)
-    assert printed.startswith("freecell: warning: rows.txt: line 2 is short")
-    assert "read as:\nFoundations: C-J D-J H-J S-J\nFreecells: - - - -\n: KC QS\n: KD\n" in printed
+    assert "warning" not in printed
     assert ("play rows.txt --layout rows" in printed) == command.startswith("play")
     assert "--layout only with a board" in run(command.format("--deal 1 --layout rows"), 2)
 
 
-def test_each_file_gets_its_warning_and_the_output_stays_clean(capsys):
-    path = str(SPACING / "columns-after-blank-line.txt")
-    assert main(["deal", path, path, "--json"]) == 0
-    printed = capsys.readouterr()
-    assert printed.err.count("a blank line") == 2
-    assert [json.loads(line)["board"] for line in printed.out.splitlines()] == [path, path]
+def test_a_deal_with_one_cell_is_not_solved_with_four(run):
+    Path("deal.txt").write_text(run("deal --deal 1 --cells 1"))
+    assert "--cells 1" in run("solve deal.txt", 2)
+    assert "unsolvable" in run("solve deal.txt --cells 1", 1)
+
+
+@pytest.mark.parametrize("indent", ["as saved", None, 2])
+def test_a_json_array_is_many_boards(run, indent):
+    text = (Path(__file__).parents[1] / "data/inputs/other-games/boards-array.json").read_text()
+    boards = json.loads(text)
+    Path("all.json").write_text(text if indent == "as saved" else json.dumps(boards, indent=indent))
+    printed = run("deal all.json --json --game seahaven-towers").splitlines()
+    assert [json.loads(line)["columns"] for line in printed] == [it["columns"] for it in boards]
+    Path("all.json").write_text(text[:-50])
+    assert "line 3: this is no whole JSON object" in run("deal all.json --game seahaven-towers", 2)
 
 
 @pytest.mark.parametrize("game", fc.GAMES)
 @pytest.mark.parametrize("form", ["", "--rows", "--json"])
-def test_what_deal_prints_reads_back_without_a_warning(run, game, form):
+def test_what_deal_prints_reads_back(run, game, form):
     Path("deal.txt").write_text(run(f"deal --deal 617 --game {game} {form}"))
     assert run(f"deal deal.txt --game {game}") == str(fc.Game(deal=617, rules=game))
 

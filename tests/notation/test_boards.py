@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import warnings
 
 import pytest
 from board_texts import (
@@ -24,9 +23,6 @@ from slow_model import CELL, Board, card_named, name, numbered_deck
 import freecell as fc
 from freecell._render.text import table
 
-# Which texts get a warning is the subject of `test_doubts.py`.
-pytestmark = pytest.mark.filterwarnings("ignore:(line|a blank line) :UserWarning")
-
 SAMPLES = ROOT / "tests/data/boards"
 PUBLISHED = ROOT / "tests/data/inputs"
 FRESH = (SAMPLES / "fresh" / "clean.txt").read_text()
@@ -35,8 +31,8 @@ MIDGAME = (SAMPLES / "midgame" / "clean.txt").read_text()
 SYMBOLS = str.maketrans("CDHS", "♣♦♥♠")
 
 
-def read(text, rules=None):
-    return Board.of(fc.Game(board=text, rules=rules))
+def read(text, rules=None, layout=None):
+    return Board.of(fc.Game(board=text, rules=rules, layout=layout))
 
 
 def each_card(text, spell):
@@ -66,14 +62,17 @@ def test_rows_after_colons_are_rows_if_no_game_has_such_columns(path, ending):
 
 def test_a_screen_with_one_card_in_its_top_row():
     text = (PUBLISHED / "never-misread/screen-top-row-one-cell.txt").read_text()
-    assert read(text) == read(FRESH).after(52 * CELL + card_named("JD"))
+    with pytest.raises(fc.InvalidBoard, match="line 1 could be a top row"):
+        read(text)
+    assert read(text, layout="screen") == read(FRESH).after(52 * CELL + card_named("JD"))
 
 
 def test_the_advice_for_rows_without_gaps_leads_to_their_board():
     text = (PUBLISHED / "never-misread/rows-with-gaps-only-at-right.txt").read_text()
-    with pytest.raises(fc.InvalidBoard, match="header of column numbers"):
+    with pytest.raises(fc.InvalidBoard, match='above the rows and "-" in each gap'):
         read(text)
-    board = read(aligned([range(1, 9)], ">3").replace("  ", "   ")[1:] + text)
+    rows = [(line.split() + ["-"] * 8)[:8] for line in text.splitlines()]
+    board = read(aligned([range(1, 9), *rows], "<3"))
     assert list(map(len, board.columns)) == [12] * 4 + [1] * 4
 
 
@@ -81,7 +80,10 @@ REFUSED = {
     "card-missing-QH.txt": (fc.InvalidBoard, "missing.*QH$"),
     "card-twice-AD.txt": (fc.InvalidBoard, "AD appears twice.*lines 2 and 7"),
     "empty.txt": (fc.ParseError, "empty"),
-    "five-cards-in-four-cells.txt": (fc.InvalidBoard, "5 cells.*have 4.*line 1"),
+    "five-cards-in-four-cells.txt": (
+        fc.InvalidBoard,
+        "have 4 cells, but the board marks 5.*--cells 5",
+    ),
     "flat-list-is-ambiguous.txt": (fc.InvalidBoard, "flat list.*ambiguous.*line per column"),
     "not-a-card-line-3.txt": (fc.ParseError, 'line 3, column 4: "7X" is not a card'),
     "only-seven-columns.txt": (fc.InvalidBoard, 'only 7 of 8 columns.*write ":"'),
@@ -157,7 +159,7 @@ def test_ways_to_write_cards_and_lines(text, spell):
     "cells",
     [
         "Freecell: * * 6S 7H",
-        "FC: - - 6S 7H - -",
+        "FC: - - 6S 7H",
         "Free cells: _ _ 6S 7H",
         "**Freecells:** - - 6S 7H",
         "Freecells:          6S  7H",
@@ -213,7 +215,7 @@ def as_json(**changes):
         as_json(foundations=[4.0, 2, 1, 2]),
         as_json(foundations=["2S", "AH", "D-2", "4♣"]),
         as_json(foundations={"clubs": "4", "diamonds": ["AD", "2D"], "♥": "A", "S": "2S"}),
-        as_json(free_cells=[["4H"], "5H", "KS", "7S", None, ""], rules={"cells": 4}, note="{}"),
+        as_json(free_cells=[["4H"], "5H", "KS", "7S"], rules={"cells": 4}, note="{}"),
         f"A board:\n```json\n{as_json()}\n```".encode("utf-16"),
     ],
     ids=lambda text: "",
@@ -258,9 +260,6 @@ CLEAR_FORMS = {
     "named columns": lambda board: each_line(
         board.text().split("\n", 2)[2].replace(":", ""), "Column {0}:{1}"
     ),
-    "left-aligned rows": lambda b: aligned([header_of(b), *with_tens(rows_of(b, ""))], "<4"),
-    "right-aligned rows": lambda b: aligned([header_of(b), *with_tens(rows_of(b, ""))], ">4"),
-    "tight rows": lambda board: aligned([header_of(board), *rows_of(board, "")], "<3"),
     "rows with dashes": lambda b: as_csv([header_of(b), *rows_of(b, "-")], delimiter=" "),
     "CSV rows": lambda board: as_csv([header_of(board), *rows_of(board, "")]),
     "indexed CSV rows": lambda b: as_csv(
@@ -277,8 +276,16 @@ def test_clear_forms_of_any_position(write):
         assert read(top_lines(board) + write(board), game.rules) == board
 
 
+@pytest.mark.parametrize("width", ["<3", "<4", ">4"])
+def test_rows_that_line_up_with_a_header_are_read_as_they_stand(width):
+    for game in sampled_games(150):
+        board = Board.of(game)
+        rows = rows_of(board, "") if width == "<3" else with_tens(rows_of(board, ""))
+        text = top_lines(board) + aligned([header_of(board), *rows], width)
+        assert read(text, game.rules, "rows") == board
+
+
 def test_what_we_print_reads_back():
-    warnings.simplefilter("error")
     for game in sampled_games(150, seed=1):
         assert fc.Game(board=str(game), rules=game.rules) == game
         assert fc.Game(board=table(game), rules=game.rules) == game
@@ -297,14 +304,14 @@ def played_games(count):
 def test_bare_columns_of_played_games_are_columns():
     for game in played_games(200):
         heights = [len(column) for column in game.columns if column]
-        # Lines that get no longer down the page may be rows too.
-        if heights != sorted(heights, reverse=True):
+        # Lines that get no longer down the page may be rows too, and a first blank line spacing.
+        if game.columns[0] and heights != sorted(heights, reverse=True):
             assert fc.Game(board=str(game).replace("\n:", "\n")) == game
 
 
-def test_wide_and_uneven_blanks_are_empty_columns():
-    game = fc.Game(board="Foundations: C-K D-Q H-Q S-Q\nFC:\n\nKD\nKS\n\n\nKH\n\n\n")
-    assert list(map(len, game.columns)) == [0, 1, 1, 0, 0, 1, 0, 0]
+def test_two_blank_lines_are_empty_columns():
+    game = fc.Game(board="Foundations: C-K D-Q H-Q S-Q\nFC:\nKD\nKS\n\n\nKH\n\n\n\n")
+    assert list(map(len, game.columns)) == [1, 1, 0, 0, 1, 0, 0, 0]
 
 
 @pytest.mark.parametrize("width", ["<3", "<8"])
@@ -338,7 +345,7 @@ def test_the_columns_of_a_fresh_deal_are_columns_even_under_a_header(separator):
 
 
 def test_a_gap_in_the_last_row_is_not_a_fresh_deal():
-    game = fc.Game(board=ROWS.replace("JD KS KC 4H", "JD KS KC       4H"))
+    game = fc.Game(board=ROWS.replace("JD KS KC 4H", "JD KS KC       4H"), layout="rows")
     assert [len(column) for column in game.columns] == [7, 7, 7, 6, 6, 7, 6, 6]
 
 
@@ -425,3 +432,41 @@ def test_faults_are_named(text, message):
 
 def test_exactly_1_mb_is_read():
     assert read(FRESH.ljust(1_000_000)) == read(FRESH)
+
+
+OTHER_GAMES = PUBLISHED / "other-games"
+
+
+@pytest.mark.parametrize(
+    ("sample", "rules", "advice"),
+    [
+        ("eight-off-no-rules", None, "marks 8.*--game.*--cells 8"),
+        ("seahaven-no-rules", None, "10 columns.*--game.*--columns 10"),
+        ("seahaven-patsolve", None, 'put "Freecells:" before it'),
+        ("seahaven-patsolve", "seahaven-towers", 'put "Freecells:" before it'),
+    ],
+)
+def test_a_board_of_another_game_gets_the_advice_that_fits(sample, rules, advice):
+    with pytest.raises(fc.InvalidBoard, match=advice) as caught:
+        read((OTHER_GAMES / f"{sample}.txt").read_bytes(), rules)
+    assert "rows" not in str(caught.value)
+
+
+@pytest.mark.parametrize("cells", [1, 2, 3, 5, 10])
+@pytest.mark.parametrize("write", [str, table], ids=["columns", "rows"])
+def test_our_own_board_with_other_cells_is_refused(write, cells):
+    with pytest.raises(fc.InvalidBoard, match=rf"--cells {cells}, or Rules\(cells={cells}\)"):
+        read(write(fc.Game(deal=1, rules=fc.Rules(cells=cells))))
+
+
+def test_json_and_drawings_show_their_number_of_cells_too():
+    full = fc.Game(deal=1, rules=fc.Rules(cells=1))
+    full.play("1a")
+    for text in [table(full), as_json(free_cells=[*RECORD["free_cells"], None])]:
+        with pytest.raises(fc.InvalidBoard, match="--cells"):
+            read(text)
+
+
+@pytest.mark.parametrize("word", ["", "none", "(empty)"])
+def test_a_line_of_cells_may_say_that_all_are_free(word):
+    assert read(f"Freecells: {word}\n{FRESH}") == read(FRESH)

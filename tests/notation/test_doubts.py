@@ -1,11 +1,10 @@
-"""Text whose blanks or top row may mislead is read rightly, or warned of, or refused.
+"""Text whose blanks or top row may mislead is read rightly, or refused.
 
 `FREECELL_DOUBT_GAMES` sets the solved deals of each game, and `pytest -s` prints the counts.
 """
 
 import functools
 import os
-import warnings
 from collections import Counter
 
 import pytest
@@ -23,10 +22,10 @@ INPUTS = ROOT / "tests/data/inputs"
 
 
 @functools.cache
-def positions(rules):
+def positions(rules, count=GAMES):
     """Every position of some wins, up to the last card."""
     games = []
-    for seed in range(GAMES):
+    for seed in range(count):
         game = fc.Game(seed=seed, rules=rules)
         for action in fc.solve(game, max_nodes=20_000).actions:
             games.append(game.copy())
@@ -63,26 +62,25 @@ def widened(text):
 
 DAMAGED = {
     "lost indents": [
-        ("rows", lambda b: unindented(labelled(b, rows_of(b, "")))),
-        ("rows", lambda b: unindented(headed(b, ">4"))),
-        ("rows", lambda b: top_lines(b) + unindented(as_csv(rows_of(b, ""), delimiter="\t"))),
-        ("screen", lambda b: unindented(aligned(screen(b, ""), "<3"))),
-        ("screen", lambda b: aligned(screen(b, ""), "<4").strip()),
+        lambda b: unindented(labelled(b, rows_of(b, ""))),
+        lambda b: unindented(headed(b, ">4")),
+        lambda b: top_lines(b) + unindented(as_csv(rows_of(b, ""), delimiter="\t")),
+        lambda b: unindented(aligned(screen(b, ""), "<3")),
+        lambda b: aligned(screen(b, ""), "<4").strip(),
     ],
     "a blank line": [
-        ("columns", lambda b: top_lines(b) + "\n" + bare_columns(b).rstrip()),
-        ("columns", lambda b: top_lines(b) + bare_columns(b).strip() + "\n\n"),
+        lambda b: top_lines(b) + "\n" + bare_columns(b).rstrip(),
     ],
     "foundations first": [
-        ("screen", lambda b: aligned(screen(b, "", True), "<3")),
-        ("screen", lambda b: aligned(screen(b, "", True), "<3").replace("\n", "\n\n", 1)),
-        ("screen", lambda b: aligned(screen(b, "-", True), "<3")),
-        ("screen", lambda b: as_csv(screen(b, "", True))),
+        lambda b: aligned(screen(b, "", True), "<3"),
+        lambda b: aligned(screen(b, "", True), "<3").replace("\n", "\n\n", 1),
+        lambda b: aligned(screen(b, "-", True), "<3"),
+        lambda b: as_csv(screen(b, "", True)),
     ],
     "widened tens": [
-        *(("rows", lambda b, w=width: widened(headed(b, w))) for width in ["<3", ">4", "<5"]),
-        ("rows", lambda b: widened(labelled(b, rows_of(b, ""), "<4"))),
-        ("screen", lambda b: widened(aligned(screen(b, ""), "<4"))),
+        *(lambda b, w=width: widened(headed(b, w)) for width in ["<3", ">4", "<5"]),
+        lambda b: widened(labelled(b, rows_of(b, ""), "<4")),
+        lambda b: widened(aligned(screen(b, ""), "<4")),
     ],
 }
 
@@ -91,34 +89,62 @@ def shape(game):
     return list(map(len, game.columns)), [cell is None for cell in game.cells]
 
 
-def outcome(text, game, layout):
-    with warnings.catch_warnings(record=True) as doubts:
-        warnings.simplefilter("always")
-        try:
-            read = fc.Game(board=text, rules=game.rules, layout=layout)
-        except (fc.InvalidBoard, fc.ParseError):
-            return "refused"
+def outcome(text, game, layout=None):
+    try:
+        read = fc.Game(board=text, rules=game.rules, layout=layout)
+    except (fc.InvalidBoard, fc.ParseError):
+        return "refused"
     if str(read) == str(game):
-        return "right, warned" if doubts else "right"
-    if doubts:
-        return "other, warned"
-    # Nothing can tell such a text from the deal that it shows just as well.
-    dealt = fc.Game(seed=0, rules=game.rules)
-    return "as a fresh deal" if shape(read) == shape(dealt) else "misread"
+        return "right"
+    # Nothing can tell a text without labels from the deal that it shows just as well.
+    is_deal = shape(read) == shape(fc.Game(seed=0, rules=game.rules))
+    return "as a fresh deal" if is_deal and "Freecells" not in text else "misread"
 
 
-@pytest.mark.parametrize("is_told", [False, True], ids=["inferred", "layout given"])
 @pytest.mark.parametrize("damage", DAMAGED)
-def test_no_damaged_text_is_misread_in_silence(damage, is_told):
+def test_no_damaged_text_is_read_as_another_board(damage):
     counts = Counter()
     for game in (game for rules in fc.GAMES for game in positions(rules)):
         board = Board.of(game)
-        for layout, write in DAMAGED[damage]:
-            result = outcome(write(board), game, layout if is_told else None)
+        for write in DAMAGED[damage]:
+            result = outcome(write(board), game)
             assert result != "misread", f"{game.rules}\n{write(board)}\n{game}"
             counts[result] += 1
-    print(damage, is_told, counts.total(), dict(counts))
-    assert counts["right, warned"] + counts["other, warned"] > 10 * counts["as a fresh deal"]
+    print(damage, counts.total(), dict(counts))
+    assert counts["refused"] > 10 * counts["as a fresh deal"]
+
+
+def test_a_first_move_that_leaves_the_shape_of_a_deal_is_not_taken_for_one():
+    games = (fc.Game(seed=seed) for seed in range(200))
+    game = next(game for game in games if not game.why_not("15"))
+    game.play("15")
+    with pytest.raises(fc.InvalidBoard, match="line 9 may have lost its indent"):
+        fc.Game(board=unindented(labelled(Board.of(game), rows_of(Board.of(game), ""))))
+
+
+def as_pysol_exports(board):
+    """A label for the foundations only if they have a card, and then a line for each column."""
+    tops = zip("CDHS", board.foundations, strict=True)
+    homes = "".join(f" {suit}-{'A23456789TJQK'[count - 1]}" for suit, count in tops if count)
+    cells = "".join(" -" if card is None else f" {name(card)}" for card in board.cells)
+    return f"Founds:{homes}\n" * bool(homes) + f"FC:{cells}\n" + bare_columns(board)
+
+
+@pytest.mark.parametrize("rules", fc.GAMES)
+def test_what_pysol_exports_is_never_misread_and_always_read_as_columns(rules):
+    counts = Counter()
+    for game in positions(rules):
+        text = as_pysol_exports(Board.of(game))
+        counts[outcome(text, game)] += 1
+        assert outcome(text, game, "columns") == "right", text
+    print(rules, counts.total(), dict(counts))
+    assert counts["right"] + counts["refused"] == counts.total()
+
+
+def test_four_in_five_of_pysols_exports_need_no_option():
+    games = positions("freecell", 150)[::5]
+    results = Counter(outcome(as_pysol_exports(Board.of(game)), game) for game in games)
+    assert results["right"] >= 0.8 * len(games)
 
 
 @pytest.mark.parametrize(
@@ -130,17 +156,16 @@ def test_no_damaged_text_is_misread_in_silence(damage, is_told):
         ("screen-foundations-left", "screen", 'line 1 .*top row.*either order.*"Foundations:"'),
     ],
 )
-def test_the_warning_names_the_doubt_and_its_end(sample, layout, doubt):
-    for given in (None, layout):
-        with pytest.warns(UserWarning, match=doubt) as caught:
-            fc.Game(board=(INPUTS / f"spacing/{sample}.txt").read_bytes(), layout=given)
-        assert [each.filename for each in caught] == [__file__]
+def test_the_error_names_the_doubt_and_both_ways_out(sample, layout, doubt):
+    text = (INPUTS / f"spacing/{sample}.txt").read_bytes()
+    with pytest.raises(fc.InvalidBoard, match=f"{doubt}.*layout="):
+        fc.Game(board=text)
     right = (INPUTS / f"spacing/{sample}.right.txt").read_text()
-    assert str(fc.Game(board=right)) == right
+    assert str(fc.Game(board=right)) == right != str(fc.Game(board=text, layout=layout))
 
 
 @pytest.mark.parametrize("rules", fc.GAMES)
-def test_our_own_text_and_text_that_follows_the_advice_get_no_warning(rules):
+def test_our_own_text_and_text_that_follows_the_advice_are_read(rules):
     for game in positions(rules):
         board = Board.of(game)
         for text, layouts in [
@@ -170,7 +195,7 @@ def test_a_layout_settles_what_is_otherwise_refused(layout, write):
         if layout == "columns" or all(game.columns[:2]):
             text = write(Board.of(game))
             refused += outcome(text, game, None) == "refused"
-            assert outcome(text, game, layout).startswith("right"), text
+            assert outcome(text, game, layout) == "right", text
     assert refused > 0
 
 
@@ -185,8 +210,7 @@ def test_a_layout_is_obeyed():
 
 def test_rows_that_show_no_gap_are_set_from_the_left():
     text = (INPUTS / "never-misread/rows-with-gaps-only-at-right.txt").read_text()
-    with pytest.warns(UserWarning, match="line 2 is short"):
-        game = fc.Game(board=text, layout="rows")
+    game = fc.Game(board=text, layout="rows")
     assert list(map(len, game.columns)) == [12] * 4 + [1] * 4
 
 
@@ -207,6 +231,6 @@ def test_a_layout_needs_a_known_name_and_text():
     ],
     ids=["Positions", "solve_many", "reset"],
 )
-def test_all_that_takes_a_board_as_text_warns(read):
-    with pytest.warns(UserWarning, match="indent"):
+def test_all_that_takes_a_board_as_text_refuses_a_doubt(read):
+    with pytest.raises(fc.InvalidBoard, match="indent"):
         read((INPUTS / "spacing/rows-lost-indents.txt").read_text())

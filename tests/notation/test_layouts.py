@@ -24,8 +24,6 @@ from slow_model import Board, name
 
 import freecell as fc
 
-pytestmark = pytest.mark.filterwarnings("ignore:(line|a blank line) :UserWarning")
-
 GAMES = int(os.environ.get("FREECELL_LAYOUT_GAMES", "3"))
 SIZES = [
     (4, 8, 13),
@@ -150,7 +148,8 @@ def test_played_positions_come_back_as_themselves_or_are_refused(rules):
             result = outcome(space(text), board, rules)
             assert result != "misread", f"{layout}:\n{space(text)}"
             if layout in ("left rows under a header", "left screen with a header"):
-                assert result == "read back", f"{layout}:\n{space(text)}"
+                told = fc.Game(board=space(text), rules=rules, layout=layout.split()[1])
+                assert Board.of(told) == board, f"{layout}:\n{space(text)}"
             counts[result] += 1
     print(rules, dict(counts))
     assert counts["read back"] > counts["refused"] > 0

@@ -311,3 +311,18 @@ def test_bad_arguments():
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_a_solution_for_the_cells_of_other_programs_is_told_so():
+    sample = ROOT / "tests/data/inputs/other-games/eight-off-2-pysol-cells"
+    text = sample.with_suffix(".sol").read_bytes()
+    theirs = fc.Game(board=sample.with_suffix(".board").read_bytes(), rules="eight-off")
+    assert after(theirs, fc.read_solution(theirs, text)).won
+    with pytest.raises(fc.IllegalMove, match=r"PySolFC.*cells a, c, e and g"):
+        fc.read_solution(fc.Game(deal=2, rules="eight-off"), text)
+
+    seahaven = fc.Game(deal=1, rules="seahaven-towers")
+    with pytest.raises(fc.IllegalMove, match="cells b and c"):
+        fc.read_solution(seahaven, "1a")
+    with pytest.raises(fc.IllegalMove, match=r"already holds 6H$"):
+        fc.read_solution(seahaven, "1b")

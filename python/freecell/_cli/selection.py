@@ -1,8 +1,8 @@
 """The deals that a command line names."""
 
+import json
 import re
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
-from freecell import TEST_SEEDS, Game, Rules
-from freecell._cli.output import warn
+from freecell import TEST_SEEDS, Game, ParseError, Rules
 from freecell._core import decode
 from freecell._support.printing import printable
 
-# The parsers refuse more than 1 MB, so an endless input is read only until that is plain.
-_ENOUGH_BYTES = 2**20
-_MOST_JSON_BYTES = 100_000_000
+_MOST_BYTES = 100_000_000
+_JSON_OBJECT = re.compile(r'\{\s*"')
+# An array's punctuation, comments and code fences.
+_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\]]+|[#`].*)*")
 _MOST_LISTED = 10**7
 _SPAN = re.compile(r"(0|[1-9][0-9_]{0,30})(?:-(0|[1-9][0-9_]{0,30}))?")
 
@@ -57,27 +57,19 @@ class Start:
 
     @classmethod
     def from_file(cls, path: str, rules: Rules, layout: Layout | None) -> Iterator["Start"]:
-        """The board in a file, or one for each line of JSON Lines."""
+        """The board in a file, or one for each object of JSON Lines or a JSON array."""
         if path.lower().removeprefix("ms").isdecimal() and not Path(path).exists():
             raise ValueError(f"there is no file {path}; for the numbered deal, give --deal {path}")
         if Path(path).is_dir() and path != "-":
             raise ValueError(f"{path}: a folder is no board; a pattern of runs goes in quotes")
         data = read_file(path)
-        if len(data) > _MOST_JSON_BYTES:
-            raise ValueError(f"{file_name(path)}: JSON Lines are over the limit of 100 MB")
-        texts: Sequence[tuple[int | None, str | bytes]] = _json_lines(data) or [(None, data)]
-        for line, text in texts:
+        for line, text in _json_objects(decode(data), path) or [(None, data)]:
             try:
-                with warnings.catch_warnings(record=True) as doubts:
-                    warnings.simplefilter("always")
-                    game = Game(board=text, rules=rules, layout=layout)
+                game = Game(board=text, rules=rules, layout=layout)
             except ValueError as error:
-                # Within one line of the file, the parser's own line number would mislead.
-                cause = str(error).removeprefix("line 1, ") if line else error
+                # The parser counts lines from the start of the object, which would mislead.
+                cause = error.args[0] if line and isinstance(error, ParseError) else error
                 raise ValueError(f"{file_name(path, line)}: {cause}") from None
-            for doubt in doubts:
-                warn(f"{file_name(path, line)}: {doubt.message}. It was read as:")
-                print(game, file=sys.stderr)
             yield cls("board", path, game, line, layout)
 
 
@@ -182,21 +174,32 @@ def spans_of(option: str, text: str) -> list[range]:
 
 
 def read_file(path: str) -> bytes:
-    """As much of a file as can be used. Only JSON Lines may be long."""
     if path == "-" and not sys.stdin:
         return b""
     with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        start = file.read(_ENOUGH_BYTES)
-        is_cut = len(start) == _ENOUGH_BYTES and _json_lines(start)
-        return start + file.read(_MOST_JSON_BYTES) if is_cut else start
+        data = file.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise ValueError(f"{file_name(path)} is over the limit of 1 MB, or 100 MB for many boards")
+    return data
 
 
-def _json_lines(data: bytes) -> list[tuple[int, str]]:
-    """The numbered lines of JSON Lines, without comments and code fences; of other text, none."""
-    numbered = enumerate(re.split(r"\r{0,2}\n|\r", decode(data)), 1)
-    lines = [(number, line) for number, line in numbered if line.strip()[:1] not in "#`"]
-    start = "".join(line.strip() + "\n" for _, line in lines[:2])
-    return lines if re.match(r'\{ *".*\}\n\{', start) else []
+def _json_objects(text: str, path: str) -> Sequence[tuple[int | None, str | bytes]]:
+    """Each JSON object of a text that has several, with the line on which it starts."""
+    text = re.sub(r"\r{1,2}\n|\r", "\n", text)
+    first = _JSON_OBJECT.search(text)
+    objects, line, counted = list[tuple[int, str]](), 1, 0
+    start = first.start() if first else len(text)
+    while start < len(text):
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            end = json.JSONDecoder().raw_decode(text, start)[1]
+        except (ValueError, RecursionError):
+            if not objects or (len(objects) == 1 and text[start] != "{"):
+                return []  # The reader of one board says what is wrong.
+            raise ValueError(f"{file_name(path, line)}: this is no whole JSON object") from None
+        objects.append((line, text[start:end]))
+        start = between.end() if (between := _BETWEEN_OBJECTS.match(text, end)) else end
+    return objects if len(objects) > 1 else []
 
 
 def file_name(path: str, line: int | None = None) -> str:

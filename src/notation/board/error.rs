@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::notation::ParseError;
-use crate::{CardSet, InvalidBoard, Rules};
+use crate::{Card, CardSet, InvalidBoard, Rules};
 
 /// Why text gave no position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,8 +32,10 @@ pub fn name_lines(lines: &[usize]) -> String {
     format!("line{} {}", if lines.len() > 1 { "s" } else { "" }, numbers.join(" and "))
 }
 
-pub fn ambiguous(cause: &str) -> BoardError {
-    BoardError::Ambiguous(format!("the lines are ambiguous, as {cause}"))
+/// The error for text that may mean another board. The `doubt` ends with how to mend the text.
+pub fn in_doubt(doubt: &str) -> BoardError {
+    let way_out = "give layout= or --layout (rows, columns or screen) to take it as it stands";
+    BoardError::Ambiguous(format!("the board is ambiguous, as {doubt}; or {way_out}"))
 }
 
 pub fn several(things: &str) -> BoardError {
@@ -44,10 +46,23 @@ pub fn several(things: &str) -> BoardError {
 pub fn small_deck(found: CardSet, rules: Rules) -> Option<BoardError> {
     let ranks = (1..rules.ranks()).find(|&ranks| found == CardSet::below_rank(ranks))?;
     let cause = format!("missing from the board: every card past a deck of {ranks} ranks");
-    Some(BoardError::OtherRules(format!("{cause}; {}", rules_advice("ranks", ranks))))
+    Some(other_rules(cause, "ranks", ranks))
 }
 
-pub fn rules_advice(name: &str, value: impl Display) -> String {
+/// Refuses more cells than the rules have, and fewer if the text shows that those are all.
+pub fn check_cells(cells: &[Option<Card>], are_all: bool, rules: Rules) -> Result<(), BoardError> {
+    let (found, expected) = (cells.len(), rules.cells().into());
+    if found > expected || found < expected && (are_all || cells.last() == Some(&None)) {
+        let cause = format!("the rules have {expected} cells, but the board marks {found}");
+        return Err(other_rules(cause, "cells", found));
+    }
+    Ok(())
+}
+
+/// The error for a board that would fit if the rules' argument `name` had this `value`.
+pub fn other_rules(cause: impl Display, name: &str, value: impl Display) -> BoardError {
     let option = format!("--{name} {value}").replace('_', "-").replace('"', "");
-    format!("for such a game give {option}, or Rules({name}={value})")
+    let advice =
+        format!("name it with --game or rules=, or give {option}, or Rules({name}={value})");
+    BoardError::OtherRules(format!("{cause}; if it is of another game, {advice}"))
 }

@@ -15,7 +15,6 @@ pub struct Grid<'a> {
     width: usize,
     /// What placed the entries, unless their order alone did.
     ruler: Option<Ruler>,
-    is_guess: bool,
 }
 
 /// Where each column lies: its field in delimited text, and otherwise its centre in half characters.
@@ -73,7 +72,7 @@ impl Ruler {
 
     fn place(self, lines: &[CardLine]) -> Option<Grid<'_>> {
         let rows = lines.iter().map(|line| self.place_row(line)).collect::<Option<_>>()?;
-        Some(Grid { rows, width: self.marks.len(), ruler: Some(self), is_guess: false })
+        Some(Grid { rows, width: self.marks.len(), ruler: Some(self) })
     }
 }
 
@@ -93,20 +92,16 @@ impl<'a> Grid<'a> {
         let in_order = |is_allowed: bool| {
             let rows = lines.iter().map(|line| line.entries.iter().map(Some).collect()).collect();
             let fits = lines.iter().all(|line| line.entries.len() <= width);
-            (is_allowed && fits).then_some(Self { rows, width, ruler: None, is_guess: false })
+            (is_allowed && fits).then_some(Self { rows, width, ruler: None })
         };
         // Marks in the first row alone may stand for empty columns, above gaps that are blank.
         let has_full_second = header.is_some() && lines.get(1).is_some_and(is_full);
         let marks_gaps = lines.iter().skip(usize::from(!has_full_second)).any(CardLine::marks_gap);
-        let guess = || {
-            let grid = first_row(true).and_then(|ruler| ruler.place(lines));
-            let grid = grid.or(in_order(!shows_gaps(lines) || lines[0].marks_gap()))?;
-            Some(Self { is_guess: true, ..grid })
-        };
         (header.and_then(|header| by(Ruler::through(header.iter()), true)))
             .or_else(|| by(first_row(false)?, false))
             .or_else(|| in_order(marks_gaps && is_full(&lines[0]) || are_full))
-            .or_else(|| may_guess.then(guess)?)
+            .or_else(|| first_row(true).filter(|_| may_guess)?.place(lines))
+            .or_else(|| in_order(may_guess && (!shows_gaps(lines) || lines[0].marks_gap())))
     }
 
     /// The columns above which the entries of a top row stand, counting on evenly past the last.
@@ -132,14 +127,11 @@ impl<'a> Grid<'a> {
         // One indent shows that all are still there, and so does the margin of a drawing.
         let has_indent = self.rows.iter().any(|row| matches!(row[..], [None, ..]))
             || sheet.is_drawing && sheet.header.iter().any(|header| header[0].start > 0);
-        let mut short = self.rows.iter().filter(|row| row.iter().flatten().count() < self.width);
-        let (row, cause) = if self.is_guess {
-            (short.next()?, "is short, and nothing shows where its gaps are")
-        } else if let Some(row) = short.clone().find(|row| ruler.is_some_and(|it| it.is_off(row))) {
-            (row, "is out of line, as when T is replaced by 10")
-        } else {
-            let could_slide = |row: &&Row| is_frail && !has_indent && row.len() < self.width;
-            (short.find(could_slide)?, "may have lost its indent")
+        let short = || self.rows.iter().filter(|row| row.iter().flatten().count() < self.width);
+        let (row, cause) = match short().find(|row| ruler.is_some_and(|ruler| ruler.is_off(row))) {
+            Some(row) => (row, "is out of line, as when T is replaced by 10"),
+            None if !is_frail || has_indent => return None,
+            None => (short().find(|row| row.len() < self.width)?, "may have lost its indent"),
         };
         let advice = "so its cards may belong in other columns: mark each gap with \"-\"";
         Some(format!("line {} {cause}, {advice}", row.last()?.as_ref()?.word.line))

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::entries::{Entry, entries, tidy};
-use super::error::{BoardError, BoardError::OtherRules, rules_advice, several, small_deck};
+use super::error::{BoardError, check_cells, other_rules, several, small_deck};
 use super::top::top_of_foundation;
 use crate::notation::cards::{read_foundation, take_suit};
 use crate::notation::{ParseError, quoted, words};
@@ -58,12 +58,13 @@ impl Board {
             };
             if found != given {
                 let cause = format!("the board's rules have {said}, but those given have {given}");
-                return Err(OtherRules(format!("{cause}; {}", rules_advice(name, found))));
+                return Err(other_rules(cause, name, found));
             }
         }
         let columns = self.columns.into_iter().map(|pile| pile.0).collect();
         let cells = self.cells.into_iter().map(|cell| cell.0).collect();
         let setup = Setup { rules, columns, cells, foundations: self.foundations.0 };
+        check_cells(&setup.cells, false, rules)?;
         setup.try_into().map_err(|fault| match fault {
             Missing(cards) => small_deck(rules.deck() - cards, rules).unwrap_or(fault.into()),
             _ => fault.into(),

@@ -18,11 +18,11 @@
 //!   the second column, and play cannot have added AH, which does not fit on 2D.
 //! - As a screen, with JD in a cell, it is a board that a game could have reached.
 //!
-//! So the screen is taken, with a *doubt*, which is a warning beside the position: only blanks say
-//! that JD is in the first cell. Had a game been able to reach the columns too, it would be refused.
+//! That leaves the screen, but with a *doubt*: only blanks say that JD is in the first cell. So the
+//! text is refused, as it is wherever a game could have reached two of its readings.
 //! A *gap* is an empty place in a row. It is *lost* if pasting squeezed out its blanks.
 
-use super::error::ambiguous;
+use super::error::in_doubt;
 use super::grid::Grid;
 use super::readings::{self, ROWS_ADVICE, Reading, top_row_doubt};
 use super::shape::{self, are_dealt_columns, are_dealt_rows, shows_gaps};
@@ -40,6 +40,7 @@ pub enum Layout {
 }
 
 /// Reads the lines in the layout that the caller gives, or the text states, or the cards imply.
+/// A layout that is given leaves no doubt.
 pub fn read(sheet: &Sheet, given: Option<Layout>) -> Reading {
     let (position, doubt) = match (given, sheet.header_below_cards()) {
         _ if sheet.lines_with_cards == 0 => readings::columns(sheet, false)?,
@@ -50,10 +51,13 @@ pub fn read(sheet: &Sheet, given: Option<Layout>) -> Reading {
         (None, None) if states_columns(sheet) => readings::columns(sheet, false)?,
         (None, None) => infer(sheet)?,
     };
-    // What has the very shape of a fresh deal is one, and not a game that lost its blanks.
+    // What has the very shape of a fresh deal is one, unless it has the labels of a game in
+    // progress and could be such a game that lost an indent.
     let is_filled = |cell| position.top_of(crate::Slot::Cell(cell)).is_some();
-    let is_deal = shape::is_fresh(&position) && (0..sheet.rules.filled_cells()).all(is_filled);
-    Ok((position, doubt.filter(|_| !is_deal)))
+    let is_deal = shape::is_fresh(&position)
+        && (0..sheet.rules.filled_cells()).all(is_filled)
+        && !(sheet.top.is_given() && shape::could_be_indented(sheet.rows(), sheet.rules));
+    Ok((position, doubt.filter(|_| given.is_none() && !is_deal)))
 }
 
 /// Whether the lines can only be columns, or have the form in which a position displays itself.
@@ -87,25 +91,19 @@ fn infer(sheet: &Sheet) -> Reading {
     let is_fresh = !boards.is_empty() && boards.iter().all(|board| shape::is_fresh(&board.0));
     let has_screen = boards.iter().any(|board| screen.as_ref().is_some_and(|it| it.0 == board.0));
 
-    // 3. Refuse if a screen is one of two boards, or would be but for its lost gaps, unless the
-    // board is a fresh deal. One with the foundations first is a doubt, or without a board an error.
-    let may_hide_screen = screen.is_none() && !is_fresh && shape::could_be_screen(sheet, false);
-    let may_be_mirrored = !has_screen && shape::could_be_screen(sheet, true);
-    if has_screen && boards.len() > 1 || may_hide_screen || may_be_mirrored && boards.is_empty() {
-        return Err(ambiguous(&top_row_doubt(sheet)));
+    // 3. Refuse if a screen is one of two boards, or would be but for its lost gaps or the order of
+    // its top row, unless the board is a fresh deal.
+    if has_screen && boards.len() > 1 || !has_screen && !is_fresh && shape::could_be_screen(sheet) {
+        return Err(in_doubt(&top_row_doubt(sheet)));
     }
 
     // 4. Refuse if rows and columns are rivals, again counting rows whose gaps are lost. Otherwise
     // take the board that is left, or give the first error.
     let has_rival = boards.len() > 1 && !is_fresh || no_grid && may_hide_rows(sheet, is_reached);
     let first = boards.into_iter().next().map(Ok).or(tried.into_iter().flatten().next());
-    let (position, doubt) = first.filter(|_| !has_rival).ok_or_else(|| {
-        ambiguous(&format!(
-            "they could be columns or rows: say which with layout= or --layout, or {ROWS_ADVICE}, \
-             or start the columns with \"Column 1:\" and so on"
-        ))
-    })??;
-    Ok((position, doubt.or(may_be_mirrored.then(|| top_row_doubt(sheet)))))
+    let advice = format!("{ROWS_ADVICE}, or start the columns with \"Column 1:\" and so on");
+    let rivals = in_doubt(&format!("its lines could be columns or rows: {advice}"));
+    first.filter(|_| !has_rival).ok_or(rivals)?
 }
 
 /// A row's label rules out columns. So does a header or an inner gap, but for a deal's heights.

@@ -7,7 +7,7 @@
 //! 3. `layout` chooses among the `readings` of the lines, on the evidence of `grid` and `shape`.
 //!
 //! Every card must be found exactly once, so a line that is wrongly passed over ends in an error.
-//! Only the arrangement could be misread, and there `layout` refuses or states its doubt.
+//! Only the arrangement could be misread, and there a doubt is an error too.
 
 mod entries;
 mod error;
@@ -26,10 +26,9 @@ pub use layout::Layout;
 use super::cards::numbered_card;
 use super::encoding;
 use super::words::{self, Word};
-use crate::InvalidBoard::{CellCount, FoundationTooHigh, Missing, NotInDeck, Twice};
+use crate::InvalidBoard::{FoundationTooHigh, Missing, NotInDeck, Twice};
 use crate::{Card, CardSet, InvalidBoard, Position, Rules};
-use error::{name_lines, several, small_deck};
-use readings::Reading;
+use error::{in_doubt, name_lines, several, small_deck};
 use sheet::Sheet;
 
 /// Reads a board by columns, as [`Position`] displays it; by rows, as on a screen; or as JSON.
@@ -42,15 +41,18 @@ use sheet::Sheet;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_board(bytes: &[u8], rules: Rules) -> Result<Position, BoardError> {
-    Ok(read_board_as(bytes, rules, None)?.0)
+    read_board_as(bytes, rules, None)
 }
 
-/// [`read_board`], with the `layout` of the lines if that is known. Beside the position comes any
-/// doubt about it: why the text may mean another, and how to write it so that it cannot.
-pub fn read_board_as(bytes: &[u8], rules: Rules, layout: Option<Layout>) -> Reading {
+/// [`read_board`], with the `layout` of the lines if that is known, which takes them as they stand.
+pub fn read_board_as(
+    bytes: &[u8],
+    rules: Rules,
+    layout: Option<Layout>,
+) -> Result<Position, BoardError> {
     let text = encoding::text(bytes)?;
     let read = match json::Board::find(&text) {
-        Some(Ok(board)) => board.position(rules).map(|position| (position, None)),
+        Some(Ok(board)) => board.position(rules),
         // Braces and quotes may also be mere decoration around lines of cards.
         Some(Err(fault)) => read_text(&text, rules, layout).map_err(|_| fault.into()),
         None => read_text(&text, rules, layout),
@@ -59,10 +61,11 @@ pub fn read_board_as(bytes: &[u8], rules: Rules, layout: Option<Layout>) -> Read
 }
 
 /// Ranks that are numbers count from 1, or else from 0: only one of the two makes up the deck.
-fn read_text(text: &str, rules: Rules, layout: Option<Layout>) -> Reading {
+fn read_text(text: &str, rules: Rules, layout: Option<Layout>) -> Result<Position, BoardError> {
     let read = |lines: &[Vec<Word>]| {
         let sheet = Sheet::read(lines, rules)?;
-        layout::read(&sheet, layout).map_err(|error| explain(error, &sheet))
+        let (position, doubt) = layout::read(&sheet, layout).map_err(|it| explain(it, &sheet))?;
+        doubt.map_or(Ok(position), |doubt| Err(in_doubt(&doubt)))
     };
     let mut lines: Vec<_> = words::lines(text).into_iter().map(entries::tidy).collect();
     read(&lines).or_else(|from_one| {
@@ -85,7 +88,7 @@ fn read_text(text: &str, rules: Rules, layout: Option<Layout>) -> Reading {
 /// A fault of the deck spoils the shape too, and is the cause worth naming.
 fn explain(error: BoardError, sheet: &Sheet) -> BoardError {
     // A top row accounts for the cards that are home, which only seem to be missing.
-    if shape::could_be_any_screen(sheet) {
+    if shape::could_be_screen(sheet) {
         return error;
     }
     let found = sheet.cards().fold(CardSet::EMPTY, |found, (card, _)| found | CardSet::of(card));
@@ -109,9 +112,9 @@ fn repeated_card(sheet: &Sheet) -> Option<BoardError> {
 }
 
 fn locate(fault: InvalidBoard, sheet: &Sheet) -> BoardError {
-    let lines = match (&fault, &sheet.top.cells_at, &sheet.top.homes_at) {
+    let lines = match (&fault, &sheet.top.homes_at) {
         (Twice { card, .. } | NotInDeck { card, .. }, ..) => sheet.lines_with(*card),
-        (CellCount { .. }, Some(at), _) | (FoundationTooHigh { .. }, _, Some(at)) => vec![at.line],
+        (FoundationTooHigh { .. }, Some(at)) => vec![at.line],
         _ => return fault.into(),
     };
     BoardError::InvalidAt { fault, lines }

@@ -1,15 +1,17 @@
 //! The position that the lines give as columns, as rows or as a screen, for `layout` to choose.
 
-use super::error::{BoardError, ambiguous, rules_advice};
+use super::error::{BoardError, other_rules};
 use super::grid::Grid;
-use super::shape::{self, are_dealt_columns, are_dealt_rows, could_be_rows, dealt_across};
+use super::shape::{
+    self, are_dealt_columns, are_dealt_rows, could_be_rows, dealt_across, shows_gaps,
+};
 use super::sheet::Sheet;
 use crate::{Card, InvalidBoard, Position};
 
-/// A position, and any doubt about it.
+/// A position, and any doubt about it: why the text may mean another, and how to mend that.
 pub type Reading = Result<(Position, Option<String>), BoardError>;
 
-pub const ROWS_ADVICE: &str = "put a header of column numbers, 1 2 3 ..., above the rows";
+pub const ROWS_ADVICE: &str = "put the numbers 1 2 3 ... above the rows and \"-\" in each gap";
 const EMPTY_ADVICE: &str = "write \":\" on a line of its own for each empty column";
 
 /// The grid of all the lines, if a header or a gap shows that they stand in one.
@@ -20,10 +22,13 @@ pub fn shown_grid(sheet: &Sheet) -> Option<Grid<'_>> {
 
 /// The lines as rows, if a grid, a header or the shape of a deal speaks for that.
 pub fn rows(sheet: &Sheet) -> Option<Reading> {
-    let dealt = || dealt_across(sheet.rows(), sheet.width());
+    let dealt = || {
+        let doubt = Grid::find(sheet.rows(), sheet, true).and_then(|grid| grid.doubt(sheet));
+        reading(sheet, dealt_across(sheet.rows(), sheet.width()), doubt)
+    };
     match shown_grid(sheet) {
         Some(grid) => Some(in_grid(sheet, &grid)),
-        None if are_dealt_rows(sheet.rows(), sheet.rules) => Some(reading(sheet, dealt(), None)),
+        None if are_dealt_rows(sheet.rows(), sheet.rules) => Some(dealt()),
         None => sheet.header.as_ref().map(|_| Err(unaligned(sheet))),
     }
 }
@@ -74,7 +79,7 @@ pub fn screen(sheet: &Sheet, is_known: bool) -> Option<(Position, Option<String>
 pub fn known_screen(sheet: &Sheet) -> Reading {
     match screen(sheet, true) {
         Some(reading) => Ok(reading),
-        None if shape::could_be_any_screen(sheet) => Err(ambiguous(&top_row_doubt(sheet))),
+        None if shape::could_be_screen(sheet) => Err(BoardError::Ambiguous(top_row_doubt(sheet))),
         None => known_rows(sheet),
     }
 }
@@ -117,32 +122,38 @@ pub fn columns(sheet: &Sheet, is_known: bool) -> Reading {
         columns.push(line.cards().collect());
     }
     columns.resize(expected, Vec::new());
-    let doubt = format!("a blank line was taken for a column, but may be spacing: {EMPTY_ADVICE}");
-    reading(sheet, columns, (empty > 0 && (between != empty || is_double_spaced)).then_some(doubt))
+    // PySolFC and KPatience export labels and then a line for each column, so a blank line after
+    // the columns is one of them. One before them may as well set them off from the labels.
+    let is_export = sheet.top.is_given() && sheet.lines[0].blanks_before == 0;
+    let doubt = format!("a blank line may be a column, or mere spacing: {EMPTY_ADVICE}");
+    reading(sheet, columns, (empty > 0 && between != empty && !is_export).then_some(doubt))
 }
 
 fn miscounted(sheet @ Sheet { lines, rules, .. }: &Sheet) -> BoardError {
     let (lengths, deck) = (shape::lengths(lines), rules.deck_size() as usize);
     let (found, expected) = (lines.len(), sheet.width());
     let fault = InvalidBoard::ColumnCount { found, expected: rules.columns() };
-    let or_rows = format!("; if the lines are rows, {ROWS_ADVICE}");
-    let or_rows = if could_be_rows(lines, *rules) { &or_rows } else { "" };
     let other = rules.with_columns(found.min(99) as u8);
-    if lengths == [deck] || deck > expected && lengths == vec![1; deck] {
-        BoardError::Ambiguous(format!(
+    let last = lengths[found - 1];
+    // Rows of which the first is short have an empty column, and show it by a gap.
+    let are_rows = could_be_rows(lines, *rules) && (lengths[0] == expected || shows_gaps(lines));
+    let or_rows = if are_rows { &format!("; if the lines are rows, {ROWS_ADVICE}") } else { "" };
+    let may_end_in_cells = sheet.top.cells_at.is_none() && last <= rules.cells().into();
+    BoardError::Ambiguous(if lengths == [deck] || deck > expected && lengths == vec![1; deck] {
+        format!(
             "a flat list of {deck} cards is ambiguous, as it could be in dealing order or in \
              column order: write a line per column, or a line per row of {expected}"
-        ))
-    } else if other.is_ok_and(|other| are_dealt_columns(lines, other)) {
-        BoardError::OtherRules(format!("{fault}; {}", rules_advice("columns", found)))
-    } else if found < expected {
-        BoardError::Ambiguous(format!(
+        )
+    } else if found < expected && !other.as_ref().is_ok_and(|&it| are_dealt_columns(lines, it)) {
+        format!(
             "the board has only {found} of {expected} columns, so it is ambiguous which are \
              empty: {EMPTY_ADVICE}{or_rows}"
-        ))
-    } else if or_rows.is_empty() {
-        fault.into()
+        )
+    } else if !are_rows && may_end_in_cells && (found == expected + 1 || other.is_err()) {
+        format!("{fault}; if the last line holds the cells, put \"Freecells:\" before it")
+    } else if !are_rows && other.is_ok() {
+        return other_rules(fault, "columns", found);
     } else {
-        BoardError::Ambiguous(format!("{fault}{or_rows}"))
-    }
+        format!("{fault}{or_rows}")
+    })
 }

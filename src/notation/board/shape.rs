@@ -52,11 +52,10 @@ pub fn could_be_rows(lines: &[CardLine], rules: Rules) -> bool {
 /// The tallest columns of a deal are on the left, so each card may as well take the first place
 /// that it can.
 pub fn could_be_played_rows(lines: &[CardLine], rules: Rules) -> bool {
-    // Wide and uneven blanks between too few lines are empty columns: nobody spaces rows so.
-    let blanks = || lines.iter().skip(1).map(|line| line.blanks_before);
-    let is_ragged = blanks().max() > blanks().min().max(Some(1));
+    // Two blank lines between too few lines are empty columns: nobody spaces rows so.
+    let is_spread = lines.iter().skip(1).any(|line| line.blanks_before > 1);
     could_be_rows(lines, rules)
-        && !(is_ragged && lines.len() < rules.columns().into())
+        && !(is_spread && lines.len() < rules.columns().into())
         && !lines.iter().any(CardLine::is_empty)
         && lines.windows(2).zip(1..).all(|(pair, depth)| {
             let mut places = pair[0].cards().zip(dealt_heights(rules));
@@ -66,24 +65,30 @@ pub fn could_be_played_rows(lines: &[CardLine], rules: Rules) -> bool {
         })
 }
 
-/// Whether, with gaps in the right places, the lines would be the screen of a game.
-pub fn could_be_screen(sheet @ &Sheet { rules, .. }: &Sheet, homes_first: bool) -> bool {
+/// Whether, with gaps in the right places, the lines would be the screen of a game, with its cells
+/// or its foundations first.
+pub fn could_be_screen(sheet @ &Sheet { rules, .. }: &Sheet) -> bool {
     let Some((row, rows)) = sheet.top_row() else { return false };
     let cells = usize::from(rules.cells());
-    let mut cards: Vec<_> = row.entries.iter().filter(|at| at.card.is_some()).cloned().collect();
-    if homes_first {
-        cards.reverse();
-    }
-    let makes_up_deck = |in_cells: usize| {
+    let cards: Vec<_> = row.entries.iter().filter(|at| at.card.is_some()).cloned().collect();
+    let makes_up_deck = |cards: &[Entry], in_cells: usize| {
         let slots: Vec<_> = (0..in_cells).chain(cells..cells + 4).collect();
-        let top = sheet.top.with_row(&cards, &slots, rules).filter(|_| cards.len() <= slots.len());
+        let top = sheet.top.with_row(cards, &slots, rules).filter(|_| cards.len() <= slots.len());
         top.is_some_and(|top| top.over(dealt_across(rows, sheet.width()), rules).is_ok())
     };
-    could_be_played_rows(rows, rules) && (0..=cells).any(makes_up_deck)
+    let orders = [cards.iter().rev().cloned().collect(), cards];
+    could_be_played_rows(rows, rules)
+        && orders.iter().any(|cards| (0..=cells).any(|count| makes_up_deck(cards, count)))
 }
 
-pub fn could_be_any_screen(sheet: &Sheet) -> bool {
-    could_be_screen(sheet, false) || could_be_screen(sheet, true)
+/// Whether a game could have reached the rows of a deal with the last one set further right.
+pub fn could_be_indented(rows: &[CardLine], rules: Rules) -> bool {
+    let [.., above, last] = rows else { return false };
+    let (width, length) = (above.cards().count(), last.cards().count());
+    (1..=width.saturating_sub(length)).any(|indent| {
+        let pairs = last.cards().zip(above.cards().skip(indent));
+        pairs.skip(length.saturating_sub(indent)).all(|(card, on)| rules.build().fits(card, on))
+    })
 }
 
 pub fn dealt_across(rows: &[CardLine], count: usize) -> Vec<Vec<Card>> {

@@ -1,7 +1,7 @@
 //! What each line of a board is: cells, foundations, a header, cards, or text around them.
 
 use super::entries::{Entry, entries, is_gap};
-use super::error::rules_advice;
+use super::error::{BoardError, check_cells, other_rules};
 use super::top::{Top, mistyped_foundations};
 use crate::notation::ParseError;
 use crate::notation::cards::{read_cards, read_foundation};
@@ -64,7 +64,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn read(mut lines: &[Vec<Word>], rules: Rules) -> Result<Self, ParseError> {
+    pub fn read(mut lines: &[Vec<Word>], rules: Rules) -> Result<Self, BoardError> {
         let mut sheet = Self { rules, ..Self::default() };
         let mut blanks = 0;
         let mut footer: Option<ParseError> = None;
@@ -96,8 +96,9 @@ impl Sheet {
         sheet.check_numbering()?;
         if sheet.cards().next().is_none() {
             let text = sheet.passed_over.iter().find_map(|words| entries(words).err());
-            return Err(text.unwrap_or_else(|| ParseError::at_start("the board is empty")));
+            return Err(text.unwrap_or_else(|| ParseError::at_start("the board is empty")).into());
         }
+        check_cells(&sheet.top.cells, sheet.top.is_lettered, rules)?;
         straighten(&mut sheet.lines);
         Ok(sheet)
     }
@@ -155,7 +156,7 @@ impl Sheet {
     }
 
     /// Takes in the cells, foundations or header that `lines` start with, and counts their lines.
-    fn read_above_cards(&mut self, lines: &[Vec<Word>]) -> Result<usize, ParseError> {
+    fn read_above_cards(&mut self, lines: &[Vec<Word>]) -> Result<usize, BoardError> {
         let words = &lines[0];
         if self.top.read_labelled(words)? || self.top.read_pile(words)? {
             Ok(1)
@@ -165,13 +166,16 @@ impl Sheet {
         } else if let Some(index) = self.top.read_solvers(lines)? {
             let (dashes, found) = (&lines[index], lines[index].len());
             if found != self.width() {
-                let advice = rules_advice("columns", found);
-                return Err(dashes[0].fault(format!("the board has {found} columns: {advice}")));
+                return Err(other_rules(
+                    format!("the board has {found} columns"),
+                    "columns",
+                    found,
+                ));
             }
             (self.is_drawing, self.header) = (true, Some(dashes.clone()));
             Ok(index + 1)
         } else {
-            self.read_header(words).map(usize::from)
+            Ok(self.read_header(words)?.into())
         }
     }
 

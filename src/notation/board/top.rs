@@ -14,7 +14,9 @@ const PADDED: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct Top {
-    cells: Vec<Option<Card>>,
+    pub cells: Vec<Option<Card>>,
+    /// Whether the cells stand under their letters, so that none is left out.
+    pub is_lettered: bool,
     foundations: [u8; 4],
     /// The word at which the text starts to give each of the two, if it does.
     pub cells_at: Option<Word>,
@@ -25,6 +27,11 @@ impl Top {
     pub fn over(&self, columns: Vec<Vec<Card>>, rules: Rules) -> Result<Position, InvalidBoard> {
         let Self { cells, foundations, .. } = self.clone();
         Setup { rules, columns, cells, foundations }.try_into()
+    }
+
+    /// Whether the text gives the cells or the foundations apart from the lines of cards.
+    pub fn is_given(&self) -> bool {
+        self.cells_at.is_some() || self.homes_at.is_some()
     }
 
     /// Every card given, with a word of the line that gives it.
@@ -91,6 +98,7 @@ impl Top {
         let cards = entries(&row[..count])?.into_iter().map(|entry| entry.card);
         self.cells = once(&mut self.cells_at, &row[0], cards.collect())?;
         self.foundations = once(&mut self.homes_at, &row[count], foundations(&row[count..])?)?;
+        self.is_lettered = true;
         Ok(true)
     }
 
@@ -184,7 +192,9 @@ pub fn top_of_foundation(pile: &[Entry]) -> Result<Option<Card>, ParseError> {
 
 /// The cells that follow `label`, the label's last word. Blanks and empty fields are free cells.
 fn cells(label: &Word, words: &[Word]) -> Result<Vec<Option<Card>>, ParseError> {
-    let entries = entries(words)?;
+    // A lone "none" or "empty" speaks of all the cells, and marks no slot.
+    let speaks_of_all = matches!(words, [word] if word.is_prose() && is_gap(word));
+    let entries = entries(if speaks_of_all { &[] } else { words })?;
     let in_own_fields = entries.is_sorted_by(|left, right| left.word.field < right.word.field)
         && entries.last().is_some_and(|last| last.word.field > label.field);
     let is_blank = entries.iter().all(|entry| entry.card.is_some());

@@ -6,7 +6,7 @@ use crate::game::spell_out;
 use crate::notation::moves::write_move;
 use crate::notation::words::Word;
 use crate::notation::{ParseError, encoding};
-use crate::{Action, Autoplay, Move, Position, Refusal, Slot, Target};
+use crate::{Action, Autoplay, Move, Position, Refusal, Setup, Slot, Target};
 
 /// How many moves are tried in the search for counts that a text leaves out.
 const MOST_TRIES: usize = 100_000;
@@ -42,6 +42,12 @@ pub enum SolutionError {
     /// One of its moves cannot be made.
     #[error(transparent)]
     Illegal(#[from] IllegalMove),
+    /// The same, but all would be legal if the deal had filled the cells that are named here.
+    #[error(
+        "{0}; it would be legal in PySolFC and Freecell Solver, which deal to cells {1}: \
+             give their board"
+    )]
+    OtherCells(IllegalMove, &'static str),
 }
 
 /// A solution that has been read and played through.
@@ -86,7 +92,27 @@ pub fn read_solution(
     {
         return Ok(follow(start, Autoplay::Off, &counted, Dialect::FcSolve)?);
     }
-    Ok(best?)
+    best.map_err(|illegal| match with_other_cells(start) {
+        Some((other, cells)) if furthest(&other, &steps, dialects).is_ok() => {
+            SolutionError::OtherCells(illegal, cells)
+        }
+        _ => illegal.into(),
+    })
+}
+
+/// A deal of Eight Off or Seahaven Towers with its cells as other programs fill them, and their names.
+fn with_other_cells(start: &Position) -> Option<(Position, &'static str)> {
+    let setup = Setup::from(*start);
+    let (cells, names) = match setup.cells[..] {
+        [a, b, c, d @ Some(_), None, None, None, None] => {
+            (vec![a, None, b, None, c, None, d], "a, c, e and g")
+        }
+        [a, b @ Some(_), None, None] if setup.rules.filled_cells() == 2 => {
+            (vec![None, a, b], "b and c")
+        }
+        _ => return None,
+    };
+    Some((Setup { cells, ..setup }.try_into().ok()?, names))
 }
 
 /// The steps in the first of the dialects in which they win, or else get furthest.
