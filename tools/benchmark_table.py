@@ -42,7 +42,7 @@ def main() -> None:
     }
     if not benchmarks:
         parser.error(f"there is no row for {', '.join(args.agents)}")
-    print(formatted(fc.table(benchmarks).to_pylist(), "markdown"))
+    print(formatted(fc.table(benchmarks), "markdown"))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def main() -> None:
         label: fc.benchmark(agent, SUITES, search="greedy") for label, agent in heuristics.items()
     }
     benchmarks["baseline"] = fc.benchmark(fc.Policy("baseline"), SUITES)
-    print(formatted(fc.table(benchmarks).to_pylist(), "markdown"))
+    print(formatted(fc.table(benchmarks), "markdown"))
 
 
 if __name__ == "__main__":

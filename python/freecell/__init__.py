@@ -44,16 +44,8 @@ if _typing.TYPE_CHECKING:
     from freecell._data.demonstrations import Demonstrations, demonstrations
     from freecell._data.suites import GAME_SUITES, SUITES
     from freecell._data.symmetry import SuitSymmetry, suit_symmetries
-    from freecell._evaluation import (
-        Comparison,
-        Report,
-        Runs,
-        Transitions,
-        benchmark,
-        compare,
-        evaluate,
-        table,
-    )
+    from freecell._evaluation import Comparison, Report, Runs, Transitions, compare, evaluate
+    from freecell._evaluation.benchmarks import benchmark, table
 
 __all__ = [
     "BOARD_FEATURES",
@@ -130,7 +122,8 @@ _gymnasium.register(
 _LAZY = {
     **dict.fromkeys(("Heuristic", "Policy", "train_value"), "_agents"),
     **dict.fromkeys(("Comparison", "Report", "Runs", "Transitions"), "_evaluation"),
-    **dict.fromkeys(("benchmark", "compare", "evaluate", "table"), "_evaluation"),
+    **dict.fromkeys(("compare", "evaluate"), "_evaluation"),
+    **dict.fromkeys(("benchmark", "table"), "_evaluation.benchmarks"),
     **dict.fromkeys(("Demonstrations", "demonstrations"), "_data.demonstrations"),
     **dict.fromkeys(("GAME_SUITES", "SUITES"), "_data.suites"),
     **dict.fromkeys(("SuitSymmetry", "suit_symmetries"), "_data.symmetry"),

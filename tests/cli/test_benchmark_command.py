@@ -6,6 +6,7 @@ import re
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from doc_blocks import ROOT
 
@@ -147,7 +148,6 @@ def test_the_command_has_a_row_for_each_method_and_a_column_for_each_suite(run):
     def lines(options):
         return run(f"runs/one/ runs/w-* {options}", command="table").out.splitlines()
 
-    assert list(map(json.loads, lines("--json"))) == rows
     heading, _, *text = (re.split("  +", line) for line in lines(""))
     assert (heading, text) == (["method", "runs", *HARD], [["one", "1", one], ["w-*", "2", *both]])
     cells = [cell.strip() for cell in lines("--format markdown")[-1].split("|")[1:-1]]
@@ -177,7 +177,7 @@ def test_the_command_has_a_row_for_each_method_and_a_column_for_each_suite(run):
 )
 def test_a_name_stays_text_in_every_format(name, format, shown):
     row = {"method": name, "suite": "tight", "runs": 1, "win_rate": 0.5, "low": 0, "high": 1}
-    assert f"\n{shown}" in formatted([row], format)
+    assert f"\n{shown}" in formatted(pa.Table.from_pylist([row]), format)
 
 
 def test_a_row_of_the_docs_is_current():

@@ -62,15 +62,13 @@ def _effort(report: "freecell.Report") -> dict[str, Any]:
 
 def _row(found: dict[str, Any]) -> str:
     low, high = found["interval"]
-    return (
-        _ROW.format(
-            found["suite"],
-            f"{found['count']:,}",
-            f"{found['win_rate']:.2%}",
-            f"{low:.2%} to {high:.2%}",
-            "-" if found["mean_moves"] is None else f"{found['mean_moves']:.1f}",
-            "not counted" if found["mean_nodes"] is None else f"{found['mean_nodes']:,.1f}",
-            "-" if found["seconds"] is None else f"{1000 * found['seconds'] / found['count']:,.2f}",
-        )
-        + " (self-reported nodes)" * found["self_reported"]
+    row = _ROW.format(
+        found["suite"],
+        f"{found['count']:,}",
+        f"{found['win_rate']:.2%}",
+        f"{low:.2%} to {high:.2%}",
+        "-" if found["mean_moves"] is None else f"{found['mean_moves']:.1f}",
+        "not counted" if found["mean_nodes"] is None else f"{found['mean_nodes']:,.1f}",
+        "-" if found["seconds"] is None else f"{1000 * found['seconds'] / found['count']:,.2f}",
     )
+    return f"{row} (self-reported nodes)" if found["self_reported"] else row

@@ -95,12 +95,8 @@ def _results(
         raise ValueError("finished runs have their own deals, so name none")
     deals = required(chosen).arguments() if agents else {}
     with playing(agents, given, is_alone=len(sides) == 1) as taken:
-        return [
-            freecell.evaluate(side.player, **deals, **taken[label])
-            if isinstance(side, Agent)
-            else side
-            for label, side in sides.items()
-        ]
+        played = {k: freecell.evaluate(agents[k].player, **deals, **taken[k]) for k in agents}
+    return [played.get(label, side) for label, side in sides.items()]
 
 
 @contextlib.contextmanager

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
 from enum import Enum
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,8 +10,6 @@ from typing import Annotated, Any
 import typer
 
 import freecell
-from freecell._cli import options
-from freecell._cli.output import print_json
 from freecell._support.printing import printable
 
 _STYLES = {"text": "simple", "markdown": "pipe", "latex": "latex_booktabs"}
@@ -38,30 +35,22 @@ def table(
         ),
     ],
     format: Annotated[Format, typer.Option(help="LaTeX needs booktabs.")] = Format.TEXT,
-    json: options.Json = False,
 ) -> None:
     """Print the percent of each suite that each method won, with its 95% interval."""
     from freecell._cli.sides import is_pattern, matches
 
     names = [Path(folder).absolute().name for folder in folders]
-    methods = {
-        name if names.count(name) == 1 else folder: matches(folder)
-        if is_pattern(folder)
-        else folder
-        for name, folder in zip(names, folders, strict=True)
-    }
-    rows = freecell.table(methods).to_pylist()
-    if json:
-        for row in rows:
-            print_json(row)
-    else:
-        print(formatted(rows, format.value))
+    methods = {}
+    for name, folder in zip(names, folders, strict=True):
+        runs = matches(folder) if is_pattern(folder) else [folder]
+        methods[name if names.count(name) == 1 else folder] = runs
+    print(formatted(freecell.table(methods), format.value))
 
 
-def formatted(rows: Sequence[dict[str, Any]], format: str) -> str:
-    """The rows of `freecell.table`, with a line for each method and a column for each suite."""
+def formatted(results: Any, format: str) -> str:
+    """What `freecell.table` gave, with a line for each method and a column for each suite."""
     lines: dict[str, dict[str, str]] = {}
-    for row in rows:
+    for row in results.to_pylist():
         name, suite = _as_text(row["method"], format), row["suite"]
         line = lines.setdefault(row["method"], {"method": name, "runs": str(row["runs"])})
         rate, low, high = (f"{100 * row[key]:.1f}" for key in ("win_rate", "low", "high"))

@@ -40,7 +40,7 @@ def plot(reports: list[Curves], panel: Axes | None) -> Figure:
             handles, blanks, loc="outside lower center", ncols=columns, frameon=False
         )
     else:
-        legend = panel.legend(handles, blanks, loc="upper left", fontsize="small", frameon=False)
+        legend = panel.legend(handles, blanks, fontsize="small", frameon=False)
     _plot_curves(panel, reports, styles)
     # A legend leaves out labels that start with an underscore, and reads `$` as mathematics.
     for text, report in zip(legend.get_texts(), reports, strict=True):
@@ -49,11 +49,13 @@ def plot(reports: list[Curves], panel: Axes | None) -> Figure:
 
 
 def _plot_curves(axes: Axes, reports: list[Curves], styles: list[dict[str, Any]]) -> None:
+    # A report without a win starts with the others, so that it does not stretch the axis to 1.
+    first = min((n for r in reports if r.curve for n in r.tally.solved["nodes"]), default=1)
     for report, style in zip(reports, styles, strict=True):
         if report.curve is None:
             continue
         # The line rises from nothing, and goes on to the end of its budget.
-        spent = report.curve["nodes"].to_numpy().clip(min=1)
+        spent = report.curve["nodes"].to_numpy().clip(min=max(first, 1))
         nodes = [spent[0], *spent, max(spent[-1], report.budget or 1)]
         rates, low, high = (
             np.array([0, *values, values[-1]])
