@@ -12,13 +12,13 @@ import freecell as fc
 HEAVY_PAGES = {
     "training.md",
     "frameworks.md",
-    "clusters.md",
     "jax.md",
     "compiled.md",
-    "recorded.md",
 }
+# So do the blocks that name these, where tests/external runs the whole page.
+HEAVY_BLOCKS = ("from distributed", "freecell.minari")
 # The prose of these pages explains what their code prints, so that has to be current.
-WORKED_EXAMPLES = {"comparing.md", "environments.md"}
+WORKED_EXAMPLES = {"comparing.md", "environments.md", "evaluation.md"}
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,7 +28,7 @@ PAGES = [
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page_runs(page, tmp_path):
-    printed = run_page(page, tmp_path)
+    printed = run_page(page, tmp_path, HEAVY_BLOCKS)
     if page.name in WORKED_EXAMPLES:
         shown = re.findall(r"^```text\n(.*?)^```$", page.read_text("utf-8"), re.S | re.M)
         assert shown

@@ -151,8 +151,8 @@ def test_a_lost_scheduler_is_named_and_the_run_resumes(no_stealing, tmp_path):
     assert len(fc.evaluate(fc.Policy(act), **options)) == 3000
 
 
-def test_the_clusters_page_runs(tmp_path):
-    run_page(ROOT / "docs/clusters.md", tmp_path)
+def test_the_page_runs(tmp_path):
+    run_page(ROOT / "docs/evaluation.md", tmp_path)
 
 
 def test_a_trained_heuristic_goes_to_the_workers(client):

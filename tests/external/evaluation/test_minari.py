@@ -67,7 +67,7 @@ def test_a_refusal_leaves_no_dataset():
 
 
 class SameKeys(minari.StepDataCallback):
-    """The recipe of docs/recorded.md."""
+    """The callback that docs/comparing.md describes."""
 
     def __call__(self, env, info, **step):
         kept = {key: info[key] for key in ("action_mask", "is_success", "illegal")}
@@ -94,4 +94,4 @@ def test_the_data_collector_keeps_infos_and_its_seeds_deal_the_games_again(optio
 
 
 def test_the_page_runs(tmp_path):
-    run_page(ROOT / "docs/recorded.md", tmp_path)
+    run_page(ROOT / "docs/comparing.md", tmp_path)
