@@ -38,7 +38,7 @@ def test_json_lines_are_many_boards(run, encoding):
     for line, found, wanted in zip([1, 3, 5], solved, expected, strict=True):
         assert json.loads(found)["line"] == line
         assert json.loads(found)["solution"] == json.loads(wanted)["solution"]
-    assert "deals.jsonl, line 1: the board's rules have 5 ranks" in run("solve deals.jsonl", 2)
+    assert "deals.jsonl, line 1: the board has ranks=5" in run("solve deals.jsonl", 2)
     for command in ["play deals.jsonl", "verify deals.jsonl deals.jsonl"]:
         assert "takes one board, but the file has 3" in run(f"{command} --ranks 5", 2)
 

@@ -15,31 +15,19 @@ pub enum BoardError {
     /// It is a board, but not a possible one under the rules.
     #[error(transparent)]
     Invalid(#[from] InvalidBoard),
-    /// The same, and the fault lies on these lines of the text.
-    #[error("{fault} ({})", name_lines(lines))]
-    #[allow(missing_docs)]
-    InvalidAt { fault: InvalidBoard, lines: Vec<usize> },
-    /// The text does not settle which card is in which column. This says how to write it.
+    /// The text settles no board under the rules. This says why, and what to write or to give.
     #[error("{0}")]
-    Ambiguous(String),
-    /// The board seems to be of a game with other rules. This says which to give.
-    #[error("{0}")]
-    OtherRules(String),
-}
-
-pub fn name_lines(lines: &[usize]) -> String {
-    let numbers: Vec<_> = lines.iter().map(usize::to_string).collect();
-    format!("line{} {}", if lines.len() > 1 { "s" } else { "" }, numbers.join(" and "))
+    Unsettled(String),
 }
 
 /// The error for text that may mean another board. The `doubt` ends with how to mend the text.
 pub fn in_doubt(doubt: &str) -> BoardError {
     let way_out = "give layout= or --layout (rows, columns or screen) to take it as it stands";
-    BoardError::Ambiguous(format!("the board is ambiguous, as {doubt}; or {way_out}"))
+    BoardError::Unsettled(format!("the board is ambiguous, as {doubt}; or {way_out}"))
 }
 
 pub fn several(things: &str) -> BoardError {
-    BoardError::Ambiguous(format!("the text holds several {things}: give one board at a time"))
+    BoardError::Unsettled(format!("the text holds several {things}: give one board at a time"))
 }
 
 /// The advice for a board whose cards are a whole deck of fewer ranks.
@@ -64,5 +52,5 @@ pub fn other_rules(cause: impl Display, name: &str, value: impl Display) -> Boar
     let option = format!("--{name} {value}").replace('_', "-").replace('"', "");
     let advice =
         format!("name it with --game or rules=, or give {option}, or Rules({name}={value})");
-    BoardError::OtherRules(format!("{cause}; if it is of another game, {advice}"))
+    BoardError::Unsettled(format!("{cause}; if it is of another game, {advice}"))
 }

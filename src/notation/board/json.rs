@@ -22,17 +22,10 @@ pub struct Board {
     #[serde(default)]
     foundations: Foundations,
     #[serde(default)]
-    rules: BTreeMap<String, Option<Argument>>,
+    rules: BTreeMap<String, Value>,
     /// Whether another object follows this one.
     #[serde(skip)]
     is_followed: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a value of the rules must be a number or a word")]
-enum Argument {
-    Size(f64),
-    Word(String),
 }
 
 impl Board {
@@ -51,13 +44,15 @@ impl Board {
             return Err(several("JSON objects"));
         }
         for (name, given) in arguments(rules) {
-            let (found, said) = match self.rules.get(name).and_then(Option::as_ref) {
-                Some(Argument::Size(size)) => (size.to_string(), format!("{size} {name}")),
-                Some(Argument::Word(word)) => (quoted(word), format!("{name}={}", quoted(word))),
-                None => continue,
+            let found = match self.rules.get(name) {
+                None | Some(Value::Null) => continue,
+                Some(Value::String(word)) => word
+                    .parse::<u8>()
+                    .map_or(quoted(&word.trim().to_lowercase()), |it| it.to_string()),
+                Some(size) => size.as_f64().unwrap_or(f64::NAN).to_string(),
             };
             if found != given {
-                let cause = format!("the board's rules have {said}, but those given have {given}");
+                let cause = format!("the board has {name}={found}, but the rules have {given}");
                 return Err(other_rules(cause, name, found));
             }
         }

@@ -26,9 +26,8 @@ pub use layout::Layout;
 use super::cards::numbered_card;
 use super::encoding;
 use super::words::{self, Word};
-use crate::InvalidBoard::{FoundationTooHigh, Missing, NotInDeck, Twice};
-use crate::{Card, CardSet, InvalidBoard, Position, Rules};
-use error::{in_doubt, name_lines, several, small_deck};
+use crate::{Card, CardSet, InvalidBoard::Missing, Position, Rules};
+use error::{in_doubt, several, small_deck};
 use sheet::Sheet;
 
 /// Reads a board by columns, as [`Position`] displays it; by rows, as on a screen; or as JSON.
@@ -97,25 +96,16 @@ fn explain(error: BoardError, sheet: &Sheet) -> BoardError {
     match (small_deck(found, sheet.rules).or_else(typo), error) {
         (Some(cause), _) => cause,
         _ if missing.is_empty() && decks > 1 => several("decks"),
-        (_, BoardError::Ambiguous(_)) if !missing.is_empty() => Missing(missing).into(),
-        (_, error @ BoardError::Ambiguous(_)) => repeated_card(sheet).unwrap_or(error),
-        (_, BoardError::Invalid(fault)) => locate(fault, sheet),
-        (_, error) => error,
+        (_, error @ BoardError::Parse(_)) => error,
+        (_, BoardError::Unsettled(_)) if !missing.is_empty() => Missing(missing).into(),
+        (_, error) => repeated_card(sheet).unwrap_or(error),
     }
 }
 
 fn repeated_card(sheet: &Sheet) -> Option<BoardError> {
-    let mut seen = std::collections::HashSet::new();
-    let (card, word) = sheet.cards().find(|&(card, _)| !seen.insert(card))?;
-    let lines = name_lines(&sheet.lines_with(card));
-    Some(word.fault(format!("{card} appears twice ({lines})")).into())
-}
-
-fn locate(fault: InvalidBoard, sheet: &Sheet) -> BoardError {
-    let lines = match (&fault, &sheet.top.homes_at) {
-        (Twice { card, .. } | NotInDeck { card, .. }, ..) => sheet.lines_with(*card),
-        (FoundationTooHigh { .. }, Some(at)) => vec![at.line],
-        _ => return fault.into(),
-    };
-    BoardError::InvalidAt { fault, lines }
+    let mut lines = std::collections::HashMap::new();
+    sheet.cards().find_map(|(card, &Word { line, .. })| {
+        let first = lines.insert(card, line)?;
+        Some(BoardError::Unsettled(format!("{card} appears twice, in lines {first} and {line}")))
+    })
 }

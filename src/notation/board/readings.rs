@@ -51,7 +51,7 @@ fn unaligned(sheet: &Sheet) -> BoardError {
     let count = sheet.width();
     let uneven = sheet.rows().iter().find(|row| row.entries.len() != count);
     let line = uneven.and_then(|row| row.entries.first()).map_or(0, |entry| entry.word.line);
-    BoardError::Ambiguous(format!(
+    BoardError::Unsettled(format!(
         "the rows from line {line} on are ambiguous, as they do not line up with {count} columns: \
          give each row {count} entries, with \"-\" for a gap"
     ))
@@ -79,7 +79,7 @@ pub fn screen(sheet: &Sheet, is_known: bool) -> Option<(Position, Option<String>
 pub fn known_screen(sheet: &Sheet) -> Reading {
     match screen(sheet, true) {
         Some(reading) => Ok(reading),
-        None if shape::could_be_screen(sheet) => Err(BoardError::Ambiguous(top_row_doubt(sheet))),
+        None if shape::could_be_screen(sheet) => Err(BoardError::Unsettled(top_row_doubt(sheet))),
         None => known_rows(sheet),
     }
 }
@@ -139,7 +139,7 @@ fn miscounted(sheet @ Sheet { lines, rules, .. }: &Sheet) -> BoardError {
     let are_rows = could_be_rows(lines, *rules) && (lengths[0] == expected || shows_gaps(lines));
     let or_rows = if are_rows { &format!("; if the lines are rows, {ROWS_ADVICE}") } else { "" };
     let may_end_in_cells = sheet.top.cells_at.is_none() && last <= rules.cells().into();
-    BoardError::Ambiguous(if lengths == [deck] || deck > expected && lengths == vec![1; deck] {
+    BoardError::Unsettled(if lengths == [deck] || deck > expected && lengths == vec![1; deck] {
         format!(
             "a flat list of {deck} cards is ambiguous, as it could be in dealing order or in \
              column order: write a line per column, or a line per row of {expected}"

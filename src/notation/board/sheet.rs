@@ -98,7 +98,7 @@ impl Sheet {
             let text = sheet.passed_over.iter().find_map(|words| entries(words).err());
             return Err(text.unwrap_or_else(|| ParseError::at_start("the board is empty")).into());
         }
-        check_cells(&sheet.top.cells, sheet.top.is_lettered, rules)?;
+        check_cells(&sheet.top.cells, false, rules)?;
         straighten(&mut sheet.lines);
         Ok(sheet)
     }
@@ -111,14 +111,6 @@ impl Sheet {
     pub fn cards(&self) -> impl Iterator<Item = (Card, &Word)> {
         let in_lines = self.lines.iter().flat_map(|line| &line.entries);
         self.top.cards().chain(in_lines.filter_map(|entry| Some((entry.card?, &entry.word))))
-    }
-
-    /// The first two lines that give `card`.
-    pub fn lines_with(&self, card: Card) -> Vec<usize> {
-        let places = self.cards().filter(|&(other, _)| other == card);
-        let mut lines: Vec<_> = places.map(|(_, word)| word.line).take(2).collect();
-        lines.dedup();
-        lines
     }
 
     /// The lines that could be rows: all but bare colons at the end.
@@ -161,6 +153,7 @@ impl Sheet {
         if self.top.read_labelled(words)? || self.top.read_pile(words)? {
             Ok(1)
         } else if self.top.read_lettered(lines)? {
+            check_cells(&self.top.cells, true, self.rules)?;
             self.is_drawing = true;
             Ok(2)
         } else if let Some(index) = self.top.read_solvers(lines)? {

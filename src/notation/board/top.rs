@@ -15,8 +15,6 @@ const PADDED: usize = 4;
 #[derive(Clone, Default)]
 pub struct Top {
     pub cells: Vec<Option<Card>>,
-    /// Whether the cells stand under their letters, so that none is left out.
-    pub is_lettered: bool,
     foundations: [u8; 4],
     /// The word at which the text starts to give each of the two, if it does.
     pub cells_at: Option<Word>,
@@ -98,7 +96,6 @@ impl Top {
         let cards = entries(&row[..count])?.into_iter().map(|entry| entry.card);
         self.cells = once(&mut self.cells_at, &row[0], cards.collect())?;
         self.foundations = once(&mut self.homes_at, &row[count], foundations(&row[count..])?)?;
-        self.is_lettered = true;
         Ok(true)
     }
 
