@@ -114,7 +114,7 @@ fn split(line: &str, number: usize) -> (Vec<Word>, bool) {
             Some(character) if is_padding(character) => {}
             Some(character) => {
                 if source.starts_with('[') {
-                    end = offset + length;
+                    end = offset + source.chars().count();
                 }
                 match words.last_mut() {
                     Some(word) if word.end == offset && character != ':' && word.text != ":" => {
@@ -182,6 +182,5 @@ fn entity(text: &str) -> Option<(char, usize)> {
 }
 
 fn empty_brackets(text: &str) -> Option<usize> {
-    length_through(text, 1, |byte| byte != b' ')
-        .filter(|&length| text.as_bytes()[length - 1] == b']')
+    text[1..].trim_start().strip_prefix(']').map(|rest| text.len() - rest.len())
 }

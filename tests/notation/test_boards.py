@@ -215,7 +215,11 @@ def as_json(**changes):
         as_json(foundations=[4.0, 2, 1, 2]),
         as_json(foundations=["2S", "AH", "D-2", "4♣"]),
         as_json(foundations={"clubs": "4", "diamonds": ["AD", "2D"], "♥": "A", "S": "2S"}),
-        as_json(free_cells=[["4H"], "5H", "KS", "7S"], rules={"cells": 4}, note="{}"),
+        as_json(
+            free_cells=[["4H"], "5H", "KS", "7S"],
+            rules={"cells": "4", "ranks": 13.0, "build": "Alternate"},
+            note="{}",
+        ),
         f"A board:\n```json\n{as_json()}\n```".encode("utf-16"),
     ],
     ids=lambda text: "",
@@ -289,6 +293,7 @@ def test_what_we_print_reads_back():
     for game in sampled_games(150, seed=1):
         assert fc.Game(board=str(game), rules=game.rules) == game
         assert fc.Game(board=table(game), rules=game.rules) == game
+        assert fc.Game(board=table(game).replace(" ", "\xa0"), rules=game.rules) == game
 
 
 def played_games(count):
@@ -390,9 +395,9 @@ FAULTS = {
     "broken foundation": ("F1: AH 3H\n" + FRESH, "line 1.*runs up from the ace"),
     "JSON of other rules": (
         as_json(rules={"cells": 5}),
-        "5 cells, but those given have 4.*--cells",
+        "cells=5, but the rules have 4.*--cells",
     ),
-    "JSON with a list as a size": (as_json(rules={"cells": [4]}), "a number or a word"),
+    "JSON with a list as a size": (as_json(rules={"cells": [4]}), "has cells=.*the rules have 4"),
     "JSON of a small deck": ('{"columns": ["AS", "AC", "AD", "AH", [], [], [], []]}', "--ranks 1"),
     "JSON cut short": ("\n" + as_json()[:50], "line 2, column 50: the JSON is no board: EOF"),
     "JSON after accents": ('é {"é": x}', "line 1, column 9: .*expected value"),

@@ -122,6 +122,21 @@ def test_a_first_move_that_leaves_the_shape_of_a_deal_is_not_taken_for_one():
         fc.Game(board=unindented(labelled(Board.of(game), rows_of(Board.of(game), ""))))
 
 
+def test_gaps_in_the_last_row_are_not_closed_when_tens_put_the_rows_out_of_line():
+    rows = """\
+7H  9D  AD  7D  AC  5C  4C  3C
+QC  AS  10C  3H  KD  KH  6H  2C
+8H  2H  9H  9S  AH  6S  JH  4S
+4D  JC  2S  QS  10H  10S  QH  4H
+5S  6D  3S  6C  8C  8S  7C  JS
+8D  QD  5D  5H  KS  3D  2D  10D
+7S      KC  JD              9C
+"""
+    for layout in [None, "rows"]:
+        with pytest.raises(fc.InvalidBoard, match='"-"'):
+            fc.Game(board=rows, layout=layout)
+
+
 def as_pysol_exports(board):
     """A label for the foundations only if they have a card, and then a line for each column."""
     tops = zip("CDHS", board.foundations, strict=True)

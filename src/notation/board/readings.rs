@@ -22,13 +22,16 @@ pub fn shown_grid(sheet: &Sheet) -> Option<Grid<'_>> {
 
 /// The lines as rows, if a grid, a header or the shape of a deal speaks for that.
 pub fn rows(sheet: &Sheet) -> Option<Reading> {
+    let last_rows = &sheet.rows()[sheet.rows().len().saturating_sub(3)..];
     let dealt = || {
         let doubt = Grid::find(sheet.rows(), sheet, true).and_then(|grid| grid.doubt(sheet));
         reading(sheet, dealt_across(sheet.rows(), sheet.width()), doubt)
     };
     match shown_grid(sheet) {
         Some(grid) => Some(in_grid(sheet, &grid)),
-        None if are_dealt_rows(sheet.rows(), sheet.rules) => Some(dealt()),
+        None if are_dealt_rows(sheet.rows(), sheet.rules) && !shows_gaps(last_rows) => {
+            Some(dealt())
+        }
         None => sheet.header.as_ref().map(|_| Err(unaligned(sheet))),
     }
 }
