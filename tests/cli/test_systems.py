@@ -145,7 +145,7 @@ def test_a_tilde_is_the_home_folder_in_every_path(line, written, home):
     ],
 )
 def test_play_quotes_its_command_for_the_system(is_windows, name, typed, monkeypatch, capsys):
-    Path(name).write_text(str(fc.Game(deal=1)))
+    Path(name).write_text(str(fc.Game(deal=1, rules=fc.Rules(cells=3))))
     monkeypatch.setattr(system, "IS_WINDOWS", is_windows)
     monkeypatch.setattr(sys, "stdin", io.StringIO())
     assert _cli.main(["play", name, "--cells", "3"]) == 0

@@ -216,8 +216,9 @@ def test_stored_reports_have_the_cost_that_is_known():
     old = fc.Report.load(data / "run-v2")
     assert (old.seconds, old.curve()["win_rate"][-1].as_py()) == (None, old.win_rate)
     # Release 0.3.0 gave these games their steps for nodes.
-    handed_in = pickle.loads((data / "handed-in-v2.pickle").read_bytes())
-    assert (handed_in.win_rate, "not counted" in str(handed_in)) == (1, True)
+    for name in ("handed-in-v2", "looking-ahead-v2"):
+        unknown = pickle.loads((data / f"{name}.pickle").read_bytes())
+        assert (unknown.win_rate, "not counted" in str(unknown)) == (1, True)
     declared = fc.Report.load(data / "added-v4/own-search")
     uncounted = pickle.loads((data / "added-v4/uncounted_report.pickle").read_bytes())
     assert column(declared, "nodes") == [5 * steps for steps in column(declared, "steps")]

@@ -19,6 +19,7 @@ from freecell._evaluation.settings import (
     OWN_SEARCH,
     boards_of,
     check_name,
+    could_search,
     is_plain_range,
     of_deals,
     total_rows,
@@ -65,8 +66,9 @@ class Report:
     ) -> "Report":
         self._settings, self._boards, self._tally, self._parts = settings, boards, tally, parts
         self._read = functools.lru_cache(maxsize=1)(read)
-        if settings["agent"] == "actions" and not tally.is_self_reported:
-            tally.nodes = None  # Before format version 4, such games had their steps for nodes.
+        # Before format version 4 no time was kept, and a cost that was not known had the steps.
+        if tally.seconds is None and not tally.is_self_reported and could_search(settings):
+            tally.nodes = None
         self._repeats: int = settings.get("repeats", 1)
         deal_of = self._deal_of()
         if deal_of is None and self._repeats == 1:  # The tally has all that there is to know.

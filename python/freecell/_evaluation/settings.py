@@ -32,6 +32,14 @@ def boards_of(deals: _core.Deals) -> _core.Positions | None:
     return _core.starting_positions(deals) if deals.kind == "board_index" else None
 
 
+def could_search(settings: dict[str, Any]) -> bool:
+    """Whether the games were handed in, or played by a function that is seen to have a context."""
+    is_function = settings["agent"] == "policy" and not settings["builtin"]
+    # Without a temperature, only a context draws random numbers.
+    has_context = is_function and "rng_seed" in settings and not settings.get("temperature")
+    return bool(settings["agent"] == "actions" or has_context)
+
+
 def total_rows(settings: dict[str, Any]) -> int:
     return int(settings["count"] * settings.get("repeats", 1))
 

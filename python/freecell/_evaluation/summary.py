@@ -74,11 +74,10 @@ def summary(
         ),
         "cards home": f"mean {tally.cards_home / games:.1f}",
     }
+    unit = "deals" if games == deals else "games"
     for name in ("moves", effort, "nodes") if tally.is_self_reported else ("moves", effort):
         if tally.solved[name]:
-            lines[name] = (
-                f"{_spread(tally, name)} (solved {'deals' if games == deals else 'games'})"
-            )
+            lines[name] = f"{_spread(tally, name)} (solved {unit})"
     if tally.nodes is None:
         lines["nodes"] = "not counted"
     elif tally.is_self_reported:
