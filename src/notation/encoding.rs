@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::ParseError;
 
 /// The longest board or solution that is read.
-pub const MAX_TEXT_BYTES: usize = 1_000_000;
+const MAX_TEXT_BYTES: usize = 1_000_000;
 
 const NOT_UTF8: &str = "this is not plain text in UTF-8: save it as UTF-8 text or CSV";
 

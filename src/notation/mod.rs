@@ -9,7 +9,6 @@ mod solution;
 mod words;
 
 pub use board::{BoardError, Layout, read_board, read_board_as};
-pub use encoding::MAX_TEXT_BYTES;
 pub use moves::{read_move, write_action};
 pub use pddl::{NoPddlProblem, PDDL_DOMAIN, pddl_problem};
 pub use solution::{

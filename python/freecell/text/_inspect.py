@@ -1,7 +1,7 @@
 """The Inspect tasks `freecell/solve` and `freecell/play`, which it finds by an entry point.
 
-Both score 1 for a win and 0 otherwise, and keep each game's actions in its score's metadata.
-A sample that does not fit in the model's context is not won. The metric `overflows` counts those.
+Both score 1 for a win and 0 otherwise, and keep each game's `actions` in its score's metadata,
+with `unreadable`, a flag for each reply. A sample that overflows the context is not won.
 """
 
 from typing import Any
@@ -93,8 +93,7 @@ def take_turns(list_moves: bool, max_illegal: int, max_turns: int) -> Solver:
             # One of Inspect's limits may end the sample at any turn.
             state.store.set("won", info["is_success"])
             state.store.set("actions", list(info["actions"]))
-            state.store.set("replies", state.store.get("replies", 0) + 1)
-            state.store.set("unreadable", state.store.get("unreadable", 0) + info["unreadable"])
+            state.store.set("unreadable", [*state.store.get("unreadable", []), info["unreadable"]])
             if terminated or truncated:
                 break
             state.messages.append(ChatMessageUser(content=prompt))
@@ -118,9 +117,8 @@ def unreadable() -> Metric:
     """The share of all replies that gave no answer, which tells of form and not of skill."""
 
     def share(samples: list[SampleScore]) -> float:
-        counts = [sample.score.metadata for sample in samples]
-        replies = sum(each["replies"] for each in counts)
-        return float(sum(each["unreadable"] for each in counts) / max(replies, 1))
+        replies = [flag for sample in samples for flag in sample.score.metadata["unreadable"]]
+        return replies.count(True) / max(len(replies), 1)
 
     return share
 
@@ -130,12 +128,10 @@ def solved() -> Scorer:
     async def run(state: TaskState, target: Target) -> Score:
         reply = state.output.completion
         result = text.score(state.metadata, reply)
-        replies = int(not _overflowed(state))
         metadata = {
             "reward": result.reward,
             "actions": text.actions(state.metadata, reply),
-            "replies": replies,
-            "unreadable": replies * result.unreadable,
+            "unreadable": [] if _overflowed(state) else [result.unreadable],
         }
         return _score(state, result.won, metadata, result.message)
 
@@ -148,8 +144,7 @@ def won() -> Scorer:
         metadata = {
             "actions": state.store.get("actions", []),
             "dropped_messages": state.store.get("dropped", 0),
-            "replies": state.store.get("replies", 0),
-            "unreadable": state.store.get("unreadable", 0),
+            "unreadable": state.store.get("unreadable", []),
         }
         return _score(state, state.store.get("won", False), metadata)
 

@@ -7,7 +7,6 @@ use crate::{Card, CardSet, InvalidBoard, Rules};
 
 /// Why text gave no position.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum BoardError {
     /// The text is not a board.
     #[error(transparent)]

@@ -46,9 +46,8 @@ impl Board {
         for (name, given) in arguments(rules) {
             let found = match self.rules.get(name) {
                 None | Some(Value::Null) => continue,
-                Some(Value::String(word)) => word
-                    .parse::<u8>()
-                    .map_or(quoted(&word.trim().to_lowercase()), |it| it.to_string()),
+                Some(Value::String(size)) if size.parse::<u8>().is_ok() => size.clone(),
+                Some(Value::String(word)) => quoted(&word.trim().to_lowercase()),
                 Some(size) => size.as_f64().unwrap_or(f64::NAN).to_string(),
             };
             if found != given {

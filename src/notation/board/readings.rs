@@ -22,15 +22,13 @@ pub fn shown_grid(sheet: &Sheet) -> Option<Grid<'_>> {
 
 /// The lines as rows, if a grid, a header or the shape of a deal speaks for that.
 pub fn rows(sheet: &Sheet) -> Option<Reading> {
-    let last_rows = &sheet.rows()[sheet.rows().len().saturating_sub(3)..];
-    let dealt = || {
-        let doubt = Grid::find(sheet.rows(), sheet, true).and_then(|grid| grid.doubt(sheet));
-        reading(sheet, dealt_across(sheet.rows(), sheet.width()), doubt)
-    };
+    let rows = sheet.rows();
+    let ends_with_gaps = shows_gaps(&rows[rows.len().saturating_sub(3)..]);
     match shown_grid(sheet) {
         Some(grid) => Some(in_grid(sheet, &grid)),
-        None if are_dealt_rows(sheet.rows(), sheet.rules) && !shows_gaps(last_rows) => {
-            Some(dealt())
+        None if are_dealt_rows(rows, sheet.rules) && !ends_with_gaps => {
+            let doubt = Grid::find(rows, sheet, true).and_then(|grid| grid.doubt(sheet));
+            Some(reading(sheet, dealt_across(rows, sheet.width()), doubt))
         }
         None => sheet.header.as_ref().map(|_| Err(unaligned(sheet))),
     }

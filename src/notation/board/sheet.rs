@@ -159,11 +159,8 @@ impl Sheet {
         } else if let Some(index) = self.top.read_solvers(lines)? {
             let (dashes, found) = (&lines[index], lines[index].len());
             if found != self.width() {
-                return Err(other_rules(
-                    format!("the board has {found} columns"),
-                    "columns",
-                    found,
-                ));
+                let cause = format!("the board has {found} columns");
+                return Err(other_rules(cause, "columns", found));
             }
             (self.is_drawing, self.header) = (true, Some(dashes.clone()));
             Ok(index + 1)
