@@ -16,8 +16,12 @@ defaults:
 jobs:
   rust:
     runs-on: ubuntu-latest
+    # Each release of clippy has new lints, so the runner's own Rust would fail unchanged code.
+    env:
+      RUSTUP_TOOLCHAIN: 1.95.0
     steps:
       - uses: actions/checkout@v7
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: cargo fmt --check
       - run: cargo clippy --all-targets --features python -- -D warnings
       - run: cargo test

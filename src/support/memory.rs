@@ -43,7 +43,9 @@ thread_local! {
 #[cfg(feature = "python")]
 pub(crate) fn unless_refused<T>(read: impl FnOnce() -> T) -> Option<T> {
     LIST_REFUSED.set(false);
-    Some(read()).filter(|_| !LIST_REFUSED.get())
+    // The flag means something only once `read` has run.
+    let result = read();
+    (!LIST_REFUSED.get()).then_some(result)
 }
 
 /// For `deserialize_with`: reads a list into just the room that it needs, or fails without that.
