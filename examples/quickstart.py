@@ -54,7 +54,8 @@ def main() -> None:
     play_at_random()
 
     print(f"\nTraining a value network for {args.steps:,} steps ...", flush=True)
-    agent = fc.train_value(args.steps, out=args.out / "agent.bin")
+    agent = fc.train_value(args.steps)
+    agent.save(args.out / "agent.bin")
     print(f"That took {agent.curve['seconds'][-1].as_py():.0f} seconds.\n")
     draw_curve(agent, args.out / "curve.png")
 

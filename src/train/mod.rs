@@ -4,11 +4,17 @@
 //! positions. Each game and each batch has its own random numbers, and sums are taken in a fixed
 //! order, so the weights are the same on any number of threads and on any processor.
 //!
+//! A network that predicts its own wins as well as it can still often picks the worse of two close
+//! moves. So a run that goes on from a network also learns from *trials*: it plays both moves of a
+//! close call for a few steps, and is pushed towards the one that ends with the better chances.
+//!
+//! The constants were chosen on the validation seeds.
+//!
 //! ```
 //! use freecell::train::{Event, TrainError, TrainOptions, train};
 //!
-//! let mut options = TrainOptions::default();
-//! (options.steps, options.rules) = (5000, Some(vec![freecell::Rules::new(4, 8, 6)?]));
+//! let rules = Some(vec![freecell::Rules::new(4, 8, 6)?]);
+//! let options = TrainOptions { steps: 5000, rules, ..TrainOptions::default() };
 //! let network = train(&options, |event| {
 //!     if let Event::Point { steps, win_rate, .. } = event {
 //!         println!("after {steps} steps, greedy play wins {win_rate}");
@@ -30,6 +36,7 @@ use dealer::Dealer;
 use learner::Learner;
 use player::{Exploration, Sample};
 
+use crate::heuristic::value_network::TABLE_ROWS;
 use crate::heuristic::{FromScratch, ValueNetwork};
 use crate::search::{Algorithm, SearchOptions, Searcher};
 use crate::support::parallel::{map_in_order, usable_threads};
@@ -45,10 +52,12 @@ const REMEMBERED: u64 = 25_000;
 const BATCH: u64 = 2048;
 /// How often a sample is drawn, on average. Learning from one is cheaper than playing for it.
 const REUSE: u64 = 2;
-/// The learning rate falls from this to zero.
+/// The learning rate of a new network falls from this to zero.
 const RATE: f64 = 0.003;
 /// The same for a network that has been trained before, and has more to lose.
 const LATER_RATE: f64 = 0.0008;
+/// The steps over which that rate fell for [`ValueNetwork::learned`].
+const LEARNED_STEPS: f64 = 1e8;
 
 /// What to train on, and for how long.
 #[derive(Clone)]
@@ -70,6 +79,22 @@ pub struct TrainOptions {
 impl TrainOptions {
     /// How many steps there may be.
     pub const STEPS: Limits = Limits::new("steps", 1, 1_000_000_000_000);
+
+    /// The learning rate at step 0.
+    ///
+    /// On its own games, the built-in network has little left to learn. A run that is shorter than
+    /// its last one adds more noise than it has time to settle, unless it also takes smaller steps.
+    fn first_rate(&self) -> f64 {
+        let Some(start) = &self.start else { return RATE };
+        let rows = start.tables.iter().zip(ValueNetwork::learned().tables.iter());
+        let is_near_learned = rows.filter(|(own, other)| own == other).count() > TABLE_ROWS / 2;
+        let is_its_game = |rules: &Rules| Rules::new(rules.cells(), 8, 13) == Ok(*rules);
+        if is_near_learned && self.rules.iter().flatten().all(is_its_game) {
+            LATER_RATE * (self.steps as f64 / LEARNED_STEPS).min(1.0).sqrt()
+        } else {
+            LATER_RATE
+        }
+    }
 }
 
 impl Default for TrainOptions {
@@ -95,7 +120,7 @@ pub enum Event<'a> {
     /// This many steps are done. It comes many times a second.
     Progress(u64),
     /// A point of the learning curve: about ten in a run, and at least one in a million steps.
-    /// The last has the final network.
+    /// The first is at step 0, and the last has the final network.
     Point {
         /// The steps done.
         steps: u64,
@@ -113,8 +138,8 @@ pub fn train<E: From<TrainError> + From<std::io::Error>>(
 ) -> Result<ValueNetwork, E> {
     let mut trainer = Trainer::new(options)?;
     let interval = options.steps.div_ceil(10).clamp(50_000, 1_000_000);
-    while trainer.played < options.steps {
-        let steps = options.steps.min(trainer.played + interval);
+    let earlier_points = (0..options.steps).step_by(interval as usize);
+    for steps in earlier_points.chain([options.steps]) {
         while trainer.played < steps {
             trainer.play(steps);
             trainer.learn();
@@ -131,6 +156,7 @@ struct Trainer<'a> {
     dealer: Dealer<'a>,
     learner: Learner,
     pool: StepPool,
+    rate: f64,
     random: Random,
     samples: Vec<Sample>,
     /// The samples made so far, which are the steps, and those drawn to learn from.
@@ -151,6 +177,7 @@ impl<'a> Trainer<'a> {
             dealer: Dealer::new(options)?,
             learner: Learner::new(network),
             pool: StepPool::new(usable_threads(options.threads)),
+            rate: options.first_rate(),
             random,
             samples: Vec::new(),
             played: 0,
@@ -182,12 +209,11 @@ impl<'a> Trainer<'a> {
 
     /// Learns from as many batches as the samples so far have earned.
     fn learn(&mut self) {
-        let rate = if self.options.start.is_some() { LATER_RATE } else { RATE };
         while self.drawn + BATCH <= self.played * REUSE {
             let left = 1.0 - self.drawn as f64 / (self.options.steps * REUSE) as f64;
             let draw = |_| &self.samples[self.random.below(self.samples.len() as u64) as usize];
             let batch: Vec<_> = (0..BATCH).map(draw).collect();
-            self.learner.learn(&mut self.pool, &batch, (rate * left) as f32);
+            self.learner.learn(&mut self.pool, &batch, (self.rate * left) as f32);
             self.drawn += BATCH;
         }
     }
@@ -213,4 +239,19 @@ impl<'a> Trainer<'a> {
         )?;
         Ok(won.iter().filter(|&&won| won).count() as f64 / won.len() as f64)
     }
+}
+
+#[test]
+fn only_the_built_in_network_on_its_own_games_goes_on_gently() {
+    let rate = |start: &ValueNetwork, rules: Rules| {
+        let (start, rules) = (Some(start.clone()), Some(vec![rules]));
+        TrainOptions { start, rules, ..TrainOptions::default() }.first_rate()
+    };
+    let (learned, two_cells) = (ValueNetwork::learned(), Rules::new(2, 8, 13).unwrap());
+    assert!(rate(learned, two_cells) < LATER_RATE / 9.0);
+    assert_eq!(rate(learned, Rules::new(2, 6, 9).unwrap()), LATER_RATE);
+    assert_eq!(
+        rate(&learner::untrained(&mut Random::new(0, Purpose::Episodes)), two_cells),
+        LATER_RATE
+    );
 }

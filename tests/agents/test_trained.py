@@ -1,11 +1,12 @@
 """`train_value` as Python wraps it, and what a trained `Heuristic` can do."""
 
+import contextlib
 import errno
 import multiprocessing
 import os
 import pickle
-import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,12 +66,10 @@ def test_training_goes_on_from_its_start(mine):
         ([5, 10**9 + 99_999, 10**9 + 99_999], 1),
     ],
 )
-def test_a_pool_with_test_seeds_gets_a_warning(seeds, count):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+def test_a_pool_with_test_seeds_is_refused(seeds, count):
+    refusal = pytest.raises(ValueError, match=f"^seeds has {count:,} of TEST_SEEDS")
+    with refusal if count else contextlib.nullcontext():
         train(1, seeds=seeds, rules={"ranks": 1})
-    said = [(str(one.message).partition(" of TEST")[0], one.filename) for one in caught]
-    assert said == ([(f"seeds has {count:,}", __file__)] if count else [])
 
 
 @pytest.mark.parametrize(
@@ -110,9 +109,38 @@ def test_out_is_replaced_at_each_point(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "fsync", fsync)
     trained = train(100_000, rules={"ranks": 2}, out=out)
-    assert len(seen) == len(trained.curve) - 1 > 0
+    assert len(seen) == len(trained.curve) - 2 > 0
     assert scores(fc.Heuristic.load(out)) == scores(trained) != seen[0]
     assert os.listdir(tmp_path) == ["mine.bin"]
+
+
+def test_an_out_that_exists_is_refused_before_any_work(tmp_path):
+    (tmp_path / "good.bin").write_bytes(b"good")
+    with pytest.raises(ValueError, match=r"good\.bin exists already"):
+        train(10**12, out=tmp_path / "good.bin")
+    assert (tmp_path / "good.bin").read_bytes() == b"good"
+
+
+@pytest.mark.parametrize("refusals", [1, 2])
+def test_a_reader_that_holds_out_on_windows_loses_no_result(tmp_path, monkeypatch, refusals):
+    out, replace, refused = tmp_path / "mine.bin", Path.replace, []
+
+    def replace_unless_open(self, target):
+        if target.exists() and len(refused) < refusals:
+            refused.append(target)
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(self, target)
+
+    expected = scores(train(150_000, rules={"ranks": 2}))
+    monkeypatch.setattr(Path, "replace", replace_unless_open)
+    if refusals == 1:
+        train(150_000, rules={"ranks": 2}, out=out)
+    else:
+        with pytest.raises(PermissionError, match="the final weights are in") as raised:
+            train(150_000, rules={"ranks": 2}, out=out)
+        out = str(raised.value).split(" are in ")[1]
+    assert len(refused) == refusals
+    assert scores(fc.Heuristic.load(out)) == expected
 
 
 def test_a_failed_save_keeps_the_old_weights(mine, tmp_path, monkeypatch):

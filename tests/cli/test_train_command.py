@@ -28,12 +28,14 @@ def run(capsys, monkeypatch, tmp_path):
 
 
 def test_it_writes_the_weights_of_train_value(run):
-    assert run(f"{TRAIN} --out first.bin").out.splitlines()[1].split()[0] == "3,000"
+    assert run(f"{TRAIN} --out first.bin").out.splitlines()[2].split()[0] == "3,000"
     printed = run(f"{TRAIN} --seeds 1,5-6 --rng-seed 3 --start first.bin --out a.bin --json").out
     start = fc.train_value(3000, rules={"ranks": 4})
     mine = fc.train_value(3000, {"ranks": 4}, [1, 5, 6], rng_seed=3, start=start, out="b.bin")
     assert Path("a.bin").read_bytes() == Path("b.bin").read_bytes()
-    assert json.loads(printed)["win_rate"] == mine.curve["win_rate"][0].as_py()
+    assert [json.loads(line)["win_rate"] for line in printed.splitlines()] == mine.curve[
+        "win_rate"
+    ].to_pylist()
 
 
 def test_without_rules_it_trains_on_the_default_mix(run, monkeypatch):
@@ -55,6 +57,7 @@ def test_without_rules_it_trains_on_the_default_mix(run, monkeypatch):
         ("--out a.bin --steps 0", "steps"),
         ("--out a.bin --start absent.bin", "absent.bin"),
         ("--out a.bin --seeds 9-1", "--seeds"),
+        ("--out a.bin --seeds test", "seeds has 100,000 of TEST_SEEDS"),
     ],
 )
 def test_a_mistake_gets_one_line_and_no_file(run, line, cause):
@@ -62,9 +65,10 @@ def test_a_mistake_gets_one_line_and_no_file(run, line, cause):
     assert (cause in said, os.listdir()) == (True, [])
 
 
-def test_the_test_seeds_get_a_warning(run):
-    said = run(f"{TRAIN} --seeds test --out a.bin").err
-    assert said.startswith("freecell: warning: seeds has 100,000 of TEST_SEEDS")
+def test_weights_that_exist_are_never_replaced(run):
+    Path("a.bin").write_bytes(b"good")
+    assert "exists already" in run("train --steps 1000000000 --start learned --out a.bin", 2).err
+    assert Path("a.bin").read_bytes() == b"good"
 
 
 @pytest.mark.linux
@@ -76,6 +80,8 @@ def test_a_terminal_shows_the_win_rate_and_ctrl_c_keeps_the_weights(tmp_path):
         sys.executable, line, cwd=tmp_path, env={**os.environ, "TERM": "xterm"}, timeout=300
     )
     child.expect(r"Training wins \d+\.\d%")
+    while not (tmp_path / "a.bin").exists():
+        child.expect("Training")
     child.sendintr()
     assert b"Traceback" not in child.read()
     child.close()

@@ -1,6 +1,8 @@
 """`Game.picture`, `Game.animate` and `freecell solve --gif`."""
 
+import errno
 import io
+import os
 
 import numpy as np
 import pytest
@@ -116,3 +118,18 @@ def test_solve_says_why_it_saves_nothing(arguments, code, cause, tmp_path, monke
     assert main(["solve", *arguments.split()]) == code
     assert cause in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["old.gif", "old.png"])
+def test_a_full_disk_leaves_the_old_picture_whole(tmp_path, monkeypatch, name):
+    def fsync(_):
+        raise OSError(errno.ENOSPC, "full")
+
+    (tmp_path / name).write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", fsync)
+    if name == "old.gif":
+        with pytest.raises(OSError, match="full"):
+            fc.Game(seed=1).animate(tmp_path / name)
+    else:
+        assert main(["deal", "1", "--picture", str(tmp_path / name)]) != 0
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

@@ -38,7 +38,7 @@ def won(heuristic, seeds=VALIDATION, rules=SMALL):
 
 def test_it_learns_and_its_curve_is_greedy_play_under_the_first_rules():
     mine = fc.train_value(60_000, rules=[SMALL, fc.Rules(ranks=5)])
-    assert mine.curve["steps"].to_pylist() == [50_000, 60_000]
+    assert mine.curve["steps"].to_pylist() == [0, 50_000, 60_000]
     assert mine.curve["win_rate"][-1].as_py() == won(mine)
     assert won(mine) > 0.1 + max(won(fc.Heuristic("tuned")), won(fc.train_value(1, rules=SMALL)))
 
@@ -57,6 +57,7 @@ def test_trials_improve_a_network_alike_on_any_threads_and_any_processor(tmp_pat
         mine = fc.train_value(100_000, rules=SMALL, start=start, threads=threads)
         assert hashlib.sha256(stored(mine, tmp_path)).hexdigest()[:16] == "69c96ce7d7c4371a"
     assert won(mine) > won(start) + 0.01
+    assert mine.curve["win_rate"][0].as_py() == won(start)
 
 
 def test_the_deals_are_those_of_the_pool(tmp_path):
@@ -68,7 +69,7 @@ def test_the_deals_are_those_of_the_pool(tmp_path):
 
 
 def test_deals_that_are_over_at_once_still_end_the_run():
-    assert fc.train_value(3000, rules=fc.Rules(ranks=1)).curve["win_rate"].to_pylist() == [1.0]
+    assert fc.train_value(3000, rules=fc.Rules(ranks=1)).curve["win_rate"].to_pylist() == [1.0, 1.0]
 
 
 def test_a_file_of_the_cargo_example_plays_as_that_reported(tmp_path):

@@ -1,7 +1,9 @@
 """`train_value`: from its arguments to a trained heuristic. The training itself is the engine's."""
 
-import warnings
+import contextlib
+import uuid
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Literal, SupportsIndex
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from freecell import TEST_SEEDS, _core
 from freecell._agents.heuristic import Heuristic, task_threads
 from freecell._support.errors import WrongType
-from freecell._support.files import File, check_writable
+from freecell._support.files import File, check_new
 from freecell._support.options import Integers, RulesLike, check_integer
 from freecell._support.progress import progress
 
@@ -28,25 +30,31 @@ def train_value(
     """Train a value network like `"learned"` by self-play. Its `curve` shows how that went.
 
     Args:
-        steps: The decisions to play and learn from.
-        rules: The game, or a list of games to mix. By default, the mix that made `"learned"`.
+        steps: The decisions to play and learn from, up to 10**12. The learning rate falls to zero
+            over them. Fewer than 10,000 may change no weight, since those are whole numbers.
+        rules: The game, or a list of games to mix. By default, the mix that made `"learned"`:
+            45% of its games have four cells, 30% three, 15% two, 5% one, and 5% random sizes.
         seeds: A pool to draw the deals from, evenly. By default they come from 2**40 up.
+            It may hold none of `TEST_SEEDS`.
         rng_seed: Seeds the first weights, the deals and the exploration.
         start: A trained `Heuristic`, or `"learned"`, to go on from.
         threads: By default all cores. The weights are the same for any number.
-        out: A file for the weights, which is replaced whole at each point of the curve.
+        out: A new file for the weights, which is kept up to date as training goes. After Ctrl-C,
+            go on with `start=Heuristic.load(out)` and another `out`.
     """
     total = check_integer("steps", steps, 1, _MOST_STEPS)
     first_weights = None if start is None else _weights_of(start)
-    path = None if out is None else check_writable("out", out)
+    path = None if out is None else check_new("out", out)
     pool = None if seeds is None else _checked_pool(seeds)
     curve: dict[str, list[float]] = {"steps": [], "seconds": [], "win_rate": []}
 
     def add_point(done: int, seconds: float, win_rate: float, network: _core.ValueNetwork) -> None:
         for column, value in zip(curve.values(), (done, seconds, win_rate), strict=True):
             column.append(value)
-        if path:
-            Heuristic(network).save(path)
+        if path and 0 < done < total:
+            # Windows cannot replace a file that a reader has open. The next point tries again.
+            with contextlib.suppress(PermissionError):
+                Heuristic(network).save(path)
 
     def note() -> str:
         return f"wins {curve['win_rate'][-1]:.1%}" if curve["win_rate"] else ""
@@ -64,7 +72,19 @@ def train_value(
         )
     trained = Heuristic(network)
     trained._curve = curve
+    if path:
+        _save_result(trained, path)
     return trained
+
+
+def _save_result(trained: Heuristic, path: Path) -> None:
+    try:
+        trained.save(path)
+    except PermissionError as error:
+        beside = path.with_stem(f"{path.stem}-{uuid.uuid4().hex[:8]}")
+        trained.save(beside)
+        message = f"{path} could not be replaced, so the final weights are in {beside}"
+        raise PermissionError(error.errno, message) from error
 
 
 def _weights_of(start: object) -> _core.ValueNetwork:
@@ -85,9 +105,8 @@ def _checked_pool(seeds: Integers) -> Integers:
         seeds = ids = pool.ids()
         count = len(np.unique(ids[(ids >= TEST_SEEDS.start) & (ids < TEST_SEEDS.stop)]))
     if count:
-        warnings.warn(
-            f"seeds has {count:,} of TEST_SEEDS, so results on those and on the suites will not be "
-            "those of unseen deals",
-            stacklevel=3,
+        raise ValueError(
+            f"seeds has {count:,} of TEST_SEEDS, which results are reported on; train on others, "
+            f"such as those below {TEST_SEEDS.start:,}"
         )
     return seeds

@@ -1,5 +1,6 @@
 """`freecell deal`."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from freecell._cli import options
 from freecell._cli.output import print_json
 from freecell._cli.selection import Selection, Start
 from freecell._render.cards import SUITS, card_name
+from freecell._support.files import check_writable, write_whole
 
 
 def deal(
@@ -67,6 +69,7 @@ def _save_picture(game: Game, path: Path) -> None:
 
     from freecell._render.picture import draw
 
-    if Image.registered_extensions().get(path.suffix.lower()) not in Image.SAVE:
+    if (kind := Image.registered_extensions().get(path.suffix.lower())) not in Image.SAVE:
         raise ValueError(f"{path}: give the picture an extension such as .png, .jpg or .pdf")
-    draw(game).save(path)
+    draw(game).save(file := io.BytesIO(), kind)
+    write_whole(check_writable("--picture", path), file.getvalue())

@@ -9,13 +9,14 @@ import freecell
 from freecell._cli import options
 from freecell._cli.output import print_json, writing
 from freecell._cli.selection import select
+from freecell._support.files import check_new
 from freecell._support.printing import printable
 
 
 def train(
     *,
     out: Annotated[
-        Path, typer.Option(metavar="FILE", help="The weights, kept up to date as training goes.")
+        Path, typer.Option(metavar="FILE", help="A new file for the weights, kept up to date.")
     ],
     steps: Annotated[int, typer.Option(metavar="N", help="The moves to learn from.")] = 1_000_000,
     rules: options.Mix,
@@ -31,13 +32,11 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Train a value network. Without rules, on the mix that made the built-in one."""
-    from freecell._support.files import check_writable
-
     pool = select(freecell.Rules(), None, None, None, seeds)
     given = options.given(seeds=pool and pool.arguments()["seeds"], threads=threads)
     if start is not None:
         given["start"] = start if start == "learned" else freecell.Heuristic.load(start)
-    check_writable("--out", out)
+    check_new("--out", out)
     with writing():
         trained = freecell.train_value(steps, rules, rng_seed=rng_seed, out=out, **given)
     points = trained.curve.to_pylist()

@@ -1,5 +1,6 @@
 """A game so far, as a GIF."""
 
+import io
 from functools import cache
 from itertools import pairwise
 from os import PathLike
@@ -12,6 +13,7 @@ from freecell._core import Game
 from freecell._render.cards import arrivals, piles
 from freecell._render.picture import draw
 from freecell._support.errors import IllegalMove
+from freecell._support.files import check_writable, write_whole
 
 # How long each frame stays, in milliseconds.
 _FIRST, _AFTER_MOVE, _AFTER_HOME, _LAST = 1500, 600, 200, 2500
@@ -26,6 +28,12 @@ def check_name(path: str | PathLike[str]) -> None:
 def save(game: Game, file: str | PathLike[str] | IO[bytes]) -> None:
     if isinstance(file, str | PathLike):
         check_name(file)
+        write_whole(check_writable("file", file), _gif(game))
+    else:
+        file.write(_gif(game))
+
+
+def _gif(game: Game) -> bytes:
     shown = positions(game)
     pauses = [_FIRST] + [
         _AFTER_MOVE if before.foundations == after.foundations else _AFTER_HOME
@@ -37,9 +45,11 @@ def save(game: Game, file: str | PathLike[str] | IO[bytes]) -> None:
         each.quantize(palette=_palette(), dither=Image.Dither.NONE)
         for each in map(draw, shown, moved)
     )
+    file = io.BytesIO()
     next(frames).save(
         file, "GIF", save_all=True, append_images=frames, duration=[*pauses[:-1], _LAST], loop=0
     )
+    return file.getvalue()
 
 
 def positions(game: Game) -> list[Game]:

@@ -31,6 +31,13 @@ def check_writable(name: str, value: object) -> Path:
     return path
 
 
+def check_new(name: str, value: object) -> Path:
+    """The path of a file that can be written, and does not exist yet."""
+    if (path := check_writable(name, value)).exists():
+        raise ValueError(f"{name}: {path} exists already, and would be lost; name a new file")
+    return path
+
+
 def write_whole(path: Path, content: bytes, unfinished: Path | None = None) -> None:
     """Writes `unfinished`, which is in the same folder, and then moves it to `path`."""
     unfinished = unfinished or path.with_name(f".{uuid.uuid4().hex}.unfinished")
