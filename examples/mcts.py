@@ -1,123 +1,138 @@
-"""A tree search over hundreds of deals at once, against greedy play of the same heuristic.
+"""Monte Carlo tree search with the baseline's priors, as a policy that declares what it costs.
 
-Before each move, every deal grows a tree of its own. A simulation walks down it by upper
-confidence bounds, expands the leaf that it reaches, and scores the children with the heuristic in
-place of a rollout. There is no opponent and no chance, so a node is worth its best child, not the
-mean of them. Greedy play is the same search with one simulation.
+Before each move, every game grows its tree by a few simulations. One walks down by the PUCT rule of
+AlphaZero, and adds a leaf, whose priors and value come from the network. There is no opponent and
+no chance, so a node is worth its best child. The chosen child's tree is kept for the next move.
 
-The nodes of all trees are rows of one array of `"cards"` observations, which is allocated once.
+The leaves of all games go to the network together. `evaluate` does the rest, so with `--out` the
+games are recorded, and `freecell audit` checks them.
 """
 
 import argparse
-import time
+import math
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import compress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import freecell as fc
 
-BRANCHES = 6  # The best children of a node that are kept.
-EXPLORATION = 10.0  # In the heuristic's units, in which a step costs about 1.
-WON = -1e6
-
-Indices = NDArray[np.int64]
-Seen = set[tuple[int, bytes]]
+EXPLORATION = 0.3
+OPENING = 20
+WON, LOST = 10.0, -10.0
+NETWORK = fc.Policy("baseline", observation="reach")
 
 
-class Forest:
-    """A tree for each deal. Node 0 is its root, and each simulation adds `BRANCHES` more."""
+@dataclass(eq=False)
+class Node:
+    cards: NDArray[np.uint8]
+    """The position, as its `"cards"` observation."""
+    line: frozenset[bytes]
+    """The keys of the positions from the deal to here, to which no move may return."""
+    priors: dict[int, float]
+    value: float
+    visits: int = 1
+    children: dict[int, "Node"] = field(default_factory=dict)
 
-    def __init__(self, deals: int, simulations: int, heuristic: fc.Heuristic) -> None:
-        self.simulations, self.heuristic = simulations, heuristic
-        shape = (deals, 1 + simulations * BRANCHES)
-        self.cards = np.zeros((*shape, 52, 2), np.uint8)
-        self.cost = np.zeros(shape)  # Lower is better, and a dead end is infinite.
-        self.visits = np.zeros(shape, np.int64)
-        self.action = np.zeros(shape, np.int64)
-        self.first_child = np.zeros(shape, np.int64)  # A leaf has 0.
+    def worth(self, action: int) -> float:
+        """An action that has not been tried is taken to be as good as this position."""
+        return self.children[action].value if action in self.children else self.value
 
-    def choose(self, deals: Indices, roots: fc.Positions, played: Seen) -> Indices:
-        """An action for each of `deals`, or -1 where every line returns to a `played` position."""
-        self.cost.fill(np.inf)
-        self.visits.fill(0)
-        self.first_child.fill(0)
-        self.cards[deals, 0] = roots.observe("cards")
-        growing, seen = deals, played.copy()
-        for simulation in range(self.simulations):
-            leaves, path = self.select(growing)
-            self.expand(growing, leaves, 1 + simulation * BRANCHES, seen)
-            for rows, nodes in [(growing, leaves), *reversed(path)]:
-                best = self.cost[self.children(rows, nodes)].min(axis=1)
-                self.cost[rows, nodes] = best + self.heuristic.step_cost
-                self.visits[rows, nodes] += 1
-            # A tree is finished once it has found a win, or has only dead ends.
-            growing = growing[np.abs(self.cost[growing, 0]) < -WON / 2]
-            if not len(growing):
-                break
-        choice = 1 + self.cost[deals, 1 : 1 + BRANCHES].argmin(axis=1)
-        return np.where(np.isinf(self.cost[deals, 0]), -1, self.action[deals, choice])
+    def select(self) -> int:
+        def bound(action: int) -> float:
+            visits = self.children[action].visits if action in self.children else 0
+            doubt = self.priors[action] * math.sqrt(self.visits) / (1 + visits)
+            return self.worth(action) + EXPLORATION * doubt
 
-    def children(self, deals: Indices, nodes: Indices) -> tuple[Indices, Indices]:
-        return deals[:, None], self.first_child[deals, nodes, None] + np.arange(BRANCHES)
+        return max(self.priors, key=bound)
 
-    def select(self, deals: Indices) -> tuple[Indices, list[tuple[Indices, Indices]]]:
-        """A leaf of each tree, and for each depth the deals that passed it and their nodes."""
-        leaves, path = np.zeros(len(deals), np.int64), []
-        while (inner := self.first_child[deals, leaves] > 0).any():
-            rows, nodes = deals[inner], leaves[inner]
-            path.append((rows, nodes))
-            children = self.children(rows, nodes)
-            doubt = np.sqrt(np.log1p(self.visits[rows, nodes, None]) / (1 + self.visits[children]))
-            best = (self.cost[children] - EXPLORATION * doubt).argmin(axis=1)
-            leaves[inner] = self.first_child[rows, nodes] + best
-        return leaves, path
-
-    def expand(self, deals: Indices, leaves: Indices, first: int, seen: Seen) -> None:
-        """Stores the best unseen children of each leaf, from node `first` on."""
-        children, parents, actions = fc.Positions(cards=self.cards[deals, leaves]).expand()
-        keys = list(zip(deals[parents].tolist(), children.keys().tolist(), strict=True))
-        cost = np.where(children.won, WON, self.heuristic(children))
-        order = np.lexsort((cost, parents))
-        order = order[np.array([key not in seen for key in keys], bool)[order]]
-        place = np.arange(len(order)) - np.searchsorted(parents[order], parents[order])
-        kept, place = order[place < BRANCHES], place[place < BRANCHES]
-        seen.update(keys[index] for index in kept.tolist())
-
-        self.first_child[deals, leaves] = first
-        nodes = deals[parents[kept]], first + place
-        self.cards[nodes] = children[kept].observe("cards")
-        self.cost[nodes], self.action[nodes] = cost[kept], actions[kept]
+    @property
+    def is_open(self) -> bool:
+        return LOST < self.value < WON
 
 
-def play(seeds: range, simulations: int, max_steps: int) -> list[fc.Game]:
-    """Each deal, played until it is won or lost or the steps run out."""
-    games = [fc.Game(seed=seed, autoplay="safe") for seed in seeds]
-    forest = Forest(len(games), simulations, fc.Heuristic("tuned"))
-    deals, played = np.arange(len(games)), Seen()
-    for _ in range(max_steps):
-        roots = fc.Positions(games=[games[deal] for deal in deals])
-        played.update(zip(deals.tolist(), roots.keys().tolist(), strict=True))
-        actions = forest.choose(deals, roots, played)
-        deals, actions = deals[actions >= 0], actions[actions >= 0]
-        if not len(deals):
-            break
-        for deal, action in zip(deals, actions, strict=True):
-            games[deal].play(action)
-    return games
+def new_nodes(positions: fc.Positions, earlier: list[frozenset[bytes]]) -> list[Node]:
+    """A node for each position, which follows the positions in `earlier`."""
+    lines = [line | {key} for line, key in zip(earlier, positions.keys().tolist(), strict=True)]
+    children, parents, actions = positions.expand()
+    keys = zip(children.keys().tolist(), parents.tolist(), strict=True)
+    masks = np.zeros((len(positions), 260), bool)
+    masks[parents, actions] = [key not in lines[parent] for key, parent in keys]
+
+    shown, has_moves = positions.observe("reach"), masks.any(axis=1)
+    shown_masks = np.where(has_moves[:, None], masks, np.arange(260) == 0)
+    scores = NETWORK.scores(shown, shown_masks)
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    priors = odds / odds.sum(axis=1, keepdims=True)
+    # The network's value is the reward still to come, so the reward so far is added to it.
+    values = NETWORK.value(shown, shown_masks) + 1 - positions.features(["cards_left"])[:, 0] / 52
+    values = np.where(positions.won, WON, np.where(has_moves, values, LOST))
+    return [
+        Node(cards, line, {action: row[action] for action in np.flatnonzero(mask).tolist()}, value)
+        for cards, line, mask, row, value in zip(
+            positions.observe("cards"), lines, masks, priors.tolist(), values.tolist(), strict=True
+        )
+    ]
+
+
+def simulate(roots: list[Node], rules: fc.Rules) -> None:
+    """Adds one leaf to each tree, and backs its value up."""
+    paths, actions = [], []
+    for root in roots:
+        path = [root]
+        while (action := path[-1].select()) in path[-1].children:
+            path.append(path[-1].children[action])
+        paths.append(path)
+        actions.append(action)
+    parents = fc.Positions(cards=np.stack([path[-1].cards for path in paths]), rules=rules)
+    leaves = new_nodes(parents.play(actions), [path[-1].line for path in paths])
+    for path, action, leaf in zip(paths, actions, leaves, strict=True):
+        path[-1].children[action] = leaf
+        for node in reversed(path):
+            node.visits += 1
+            # A dead end is never tried again.
+            node.priors = {a: prior for a, prior in node.priors.items() if node.worth(a) > LOST}
+            tried = [node.children[a].value for a in node.priors if a in node.children]
+            node.value = max(tried, default=node.value if node.priors else LOST)
+
+
+def search(simulations: int, _: Any, masks: NDArray[np.bool_], context: Any) -> list[int]:
+    """The policy's function. Its state is the root of each game's tree."""
+    positions, roots = context.positions, context.state
+    if roots is None:
+        roots = new_nodes(positions, [frozenset()] * len(masks))
+    for simulation in range(simulations):
+        # A game is decided in its opening. After that, one leaf a move keeps the tree going.
+        grows = (context.steps < OPENING) | (simulation == 0)
+        grows &= [root.is_open for root in roots]
+        context.add_nodes(grows.astype(int))
+        if grows.any():
+            simulate(list(compress(roots, grows)), positions[0].rules)
+    actions = [max(root.children, key=root.worth) for root in roots]
+    context.state = np.array([root.children[a] for root, a in zip(roots, actions, strict=True)])
+    return actions
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=300)
-    parser.add_argument("--simulations", type=int, default=16)
-    parser.add_argument("--max-steps", type=int, default=300)
+    parser.add_argument("--suite", choices=fc.SUITES, default="two-cells")
+    parser.add_argument("--deals", type=int, default=100, help="the first so many of the suite")
+    parser.add_argument("--simulations", type=int, default=40, help="for each opening move")
+    parser.add_argument("--max-nodes", type=int, default=1000)
+    parser.add_argument("--out", type=Path, help="a folder for the games")
     args = parser.parse_args()
 
-    seeds = fc.TEST_SEEDS[: args.deals]
-    for name, simulations in (("greedy", 1), ("tree search", args.simulations)):
-        start = time.perf_counter()
-        wins = sum(game.won for game in play(seeds, simulations, args.max_steps))
-        print(f"{name}: won {wins} of {len(seeds)} deals in {time.perf_counter() - start:.1f} s")
+    suite = fc.SUITES[args.suite]
+    deals: dict[str, Any] = {"seeds": suite["seeds"][: args.deals], "rules": suite["rules"]}
+    agent = fc.Policy(partial(search, args.simulations), observation="cards", context=True)
+    report = fc.evaluate(
+        agent, **deals, max_nodes=args.max_nodes, record=True, out=args.out, name="mcts"
+    )
+    print(fc.evaluate(NETWORK, **deals), report, sep="\n\n")
 
 
 if __name__ == "__main__":

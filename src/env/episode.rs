@@ -21,6 +21,17 @@ pub fn stream_seed(entropy: u64) -> u64 {
     draw_seed(&mut Random::new(entropy, Purpose::Episodes))
 }
 
+/// `actions`, or action 0 alone if there are none: samplers turn an empty mask into NaN.
+#[inline(always)]
+pub(crate) fn as_mask(actions: ActionSet) -> ActionSet {
+    let none = CardSet::EMPTY;
+    if actions.is_empty() {
+        ActionSet([CardSet::of(Card(0)), none, none, none, none])
+    } else {
+        actions
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     /// Also an episode that is over at reset: it has no legal action, and one step to take.
@@ -274,15 +285,10 @@ impl Episode {
         self.legal
     }
 
-    /// The legal actions, or action 0 alone once there is nothing to choose: samplers turn an
-    /// empty mask into NaN.
+    /// The legal actions, or action 0 alone once there is nothing to choose.
     #[inline(always)]
     pub fn mask(&self) -> ActionSet {
-        if self.phase == Phase::Terminated || self.legal.is_empty() {
-            let none = CardSet::EMPTY;
-            return ActionSet([CardSet::of(Card(0)), none, none, none, none]);
-        }
-        self.legal
+        as_mask(if self.phase == Phase::Terminated { ActionSet::default() } else { self.legal })
     }
 
     /// A uniform draw from [`Self::mask`], on a stream that leaves the deals alone.

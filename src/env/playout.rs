@@ -4,7 +4,7 @@ use std::collections::TryReserveError;
 
 use super::{Episode, InvalidSettings, OnIllegal, Settings, StepError};
 use crate::support::random::{fraction, split_mix};
-use crate::{Action, Origin, Position, Record, Status};
+use crate::{Action, ActionSet, Origin, Position, Record, Status};
 
 /// Why a playout refused some actions. It then changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,20 +38,56 @@ pub struct GameToPlay {
 }
 
 impl GameToPlay {
-    /// The episode at its start, with the seed of all that is random in it.
+    /// The seed of all that is random in this game, if `settings` can play it.
+    pub(super) fn draws(
+        &self,
+        settings: &Settings,
+        rng_seed: u64,
+    ) -> Result<Draws, InvalidSettings> {
+        settings.check_start(&self.start.0)?;
+        let identity = self.start.0.identity();
+        let seed = identity.iter().fold(rng_seed, |seed, &byte| split_mix(seed, byte.into()));
+        // The mixed value is 0 for the first try.
+        Ok(Draws(seed ^ split_mix(0, self.repeat)))
+    }
+
+    /// The episode at its start, with its random numbers.
     pub(super) fn begin(
         &self,
         settings: &Settings,
         rng_seed: u64,
     ) -> Result<(Episode, Draws), InvalidSettings> {
-        settings.check_start(&self.start.0)?;
-        let identity = self.start.0.identity();
-        let seed = identity.iter().fold(rng_seed, |seed, &byte| split_mix(seed, byte.into()));
-        // The mixed value is 0 for the first try.
-        let seed = seed ^ split_mix(0, self.repeat);
-        let mut episode = Episode::new(settings, seed);
+        let draws = self.draws(settings, rng_seed)?;
+        let mut episode = Episode::new(settings, draws.0);
         episode.reset(settings, None, Some(&self.start));
-        Ok((episode, Draws(seed)))
+        Ok((episode, draws))
+    }
+}
+
+/// A position in which a policy is to choose.
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'a> {
+    /// The position.
+    pub position: &'a Position,
+    /// The actions to choose among. A search may ask about a position that has none.
+    pub legal: ActionSet,
+    /// The decisions that led here.
+    pub steps: u64,
+    /// The index of its game.
+    pub game: usize,
+    /// The random numbers of its game.
+    pub draws: Draws,
+}
+
+impl<'a> Row<'a> {
+    pub(super) fn of(episode: &'a Episode, game: usize, draws: Draws) -> Self {
+        Self {
+            position: &episode.position,
+            legal: episode.legal,
+            steps: episode.steps,
+            game,
+            draws,
+        }
     }
 }
 
@@ -96,32 +132,23 @@ impl Playout {
         self.live.iter().try_for_each(|&index| paths[index].try_reserve(steps))
     }
 
-    /// The settings of every episode.
-    pub fn settings(&self) -> &Settings {
-        &self.settings
-    }
-
     /// The episodes still in play, in the order of their deals.
-    pub fn live(&self) -> impl ExactSizeIterator<Item = &Episode> + Clone {
-        self.live.iter().map(|&index| &self.episodes[index])
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        self.live.iter().map(|&index| Row::of(&self.episodes[index], index, self.draws[index]))
     }
 
-    /// For each episode of [`Self::live`], its place among all the episodes.
+    /// For each episode of [`Self::rows`], its place among all the episodes.
     pub fn live_indices(&self) -> &[usize] {
         &self.live
     }
 
-    /// The random numbers of each episode, in play or not.
-    pub fn draws(&self) -> &[Draws] {
-        &self.draws
-    }
-
-    /// Plays one action in each episode of [`Self::live`].
+    /// Plays one action in each episode of [`Self::rows`].
     pub fn step(&mut self, actions: &[i64]) -> Result<(), PlayoutError> {
         if actions.len() != self.live.len() {
             return Err(PlayoutError::Count { expected: self.live.len(), found: actions.len() });
         }
-        for (episode, &action) in self.live().zip(actions) {
+        for (&index, &action) in self.live.iter().zip(actions) {
+            let episode = &self.episodes[index];
             let refused = |source| PlayoutError::Step { origin: episode.origin(), source };
             episode.check(&self.settings, action).map_err(refused)?;
         }

@@ -1,8 +1,6 @@
 //! Beam search under a policy, on many deals in step.
 //!
-//! A heuristic scores positions, but a policy scores actions. So here a position costs the sum of
-//! the costs of the actions that led to it: with costs of minus the logarithm of each action's
-//! probability, a beam keeps the likeliest lines of play.
+//! An action costs minus the logarithm of its probability, so a beam keeps the likeliest lines.
 //!
 //! Every position in a beam is a row, with an episode of its own, so that the policy sees what an
 //! environment would show after that line. If row 0 costs 0.1 and has actions that cost 0.2 and
@@ -14,16 +12,14 @@ use std::collections::TryReserveError;
 use std::convert::Infallible;
 
 use super::history::History;
-use super::{Draws, Episode, GameToPlay, InvalidSettings, Settings};
+use super::policy_search::{Costs, PolicySearch, Scores};
+use super::{Draws, Episode, GameToPlay, InvalidSettings, Row, Settings};
 use crate::heuristic::scorer::{Node, Score, Scorer, ordered};
 use crate::search::beam::Beam;
 use crate::search::expand::expand;
 use crate::search::frontier::Search;
 use crate::support::memory;
 use crate::{Action, Autoplay, Card, CardSet, Position, Record, Rules, Status};
-
-/// The cost of each action in one position.
-type Costs = [f64; Action::COUNT];
 
 /// A position's row, and the row and the action that it came from.
 #[derive(Clone, Copy)]
@@ -37,7 +33,7 @@ struct Link {
 struct Lines<'a> {
     /// The cost of each row's line so far, less that of the best in its beam.
     totals: &'a [f64],
-    costs: &'a [Costs],
+    costs: &'a [Costs<'a>],
     next_row: Cell<usize>,
 }
 
@@ -45,7 +41,7 @@ impl Lines<'_> {
     fn total(&self, link: Link) -> f64 {
         link.from.map_or(0.0, |(parent, action)| {
             // Infinity would turn into NaN when the best total is taken off.
-            (self.totals[parent] + self.costs[parent][usize::from(action.index())]).min(f64::MAX)
+            (self.totals[parent] + self.costs[parent].of(action)).min(f64::MAX)
         })
     }
 }
@@ -77,8 +73,7 @@ impl Scorer for Lines<'_> {
     }
 }
 
-/// A beam for each deal. Show the policy [`Self::live`], and pass its costs to [`Self::branch`],
-/// until no row is left.
+/// A beam for each deal.
 pub struct PolicyBeam {
     settings: Settings,
     /// Each deal's search, and how it has ended.
@@ -88,6 +83,8 @@ pub struct PolicyBeam {
     episodes: Vec<Episode>,
     deals: Vec<usize>,
     totals: Vec<f64>,
+    /// The number of rows that there were before these.
+    earlier_rows: usize,
 }
 
 impl PolicyBeam {
@@ -116,38 +113,32 @@ impl PolicyBeam {
             draws.push(own_draws);
         }
         let totals = vec![0.0; episodes.len()];
-        Ok(Self { settings, beams, draws, episodes, deals, totals })
+        Ok(Self { settings, beams, draws, episodes, deals, totals, earlier_rows: 0 })
+    }
+}
+
+impl PolicySearch for PolicyBeam {
+    fn rows(&self) -> Box<dyn ExactSizeIterator<Item = Row<'_>> + '_> {
+        let rows = self.episodes.iter().zip(&self.deals);
+        Box::new(rows.map(|(episode, &deal)| Row::of(episode, deal, self.draws[deal])))
     }
 
-    /// The rows: the positions of each beam that goes on, in the order of the deals.
-    pub fn live(&self) -> &[Episode] {
-        &self.episodes
-    }
-
-    /// For each row, the index of its deal.
-    pub fn live_indices(&self) -> &[usize] {
-        &self.deals
-    }
-
-    /// The random numbers of each deal.
-    pub fn draws(&self) -> &[Draws] {
-        &self.draws
-    }
-
-    /// Ends a deal's search, as it stands. The next [`Self::branch`] passes over its rows.
-    pub fn stop(&mut self, deal: usize) {
+    fn stop(&mut self, deal: usize) {
         if let Some((_, status)) = self.beams.get_mut(deal) {
             status.get_or_insert(Status::Unknown);
         }
     }
 
-    /// Takes every beam one step deeper, and returns each new row's parent among the old rows.
-    /// After an error the beams must not be used again.
-    ///
-    /// # Panics
-    /// If `costs` has fewer rows than [`Self::live`].
-    pub fn branch(&mut self, costs: &[Costs]) -> Result<Vec<usize>, TryReserveError> {
-        let mut lines = Lines { totals: &self.totals, costs, next_row: Cell::default() };
+    fn branch(
+        &mut self,
+        scores: &[Scores],
+        temperature: f64,
+    ) -> Result<Vec<usize>, TryReserveError> {
+        let mut costs = Vec::new();
+        costs.try_reserve_exact(scores.len())?;
+        let rows = scores.iter().zip(&self.episodes);
+        costs.extend(rows.map(|(scores, row)| Costs::surprises(scores, row.legal, temperature)));
+        let mut lines = Lines { totals: &self.totals, costs: &costs, next_row: Cell::default() };
         let (mut episodes, mut deals, mut totals, mut parents) = (vec![], vec![], vec![], vec![]);
         for (deal, (beam, status)) in self.beams.iter_mut().enumerate() {
             if status.is_some() {
@@ -170,7 +161,7 @@ impl PolicyBeam {
             deals.try_reserve(nodes.len())?;
             totals.try_reserve(nodes.len())?;
             parents.try_reserve(nodes.len())?;
-            // Those may have taken the margin that the histories, which cannot be refused, rely on.
+            // Cloning a history aborts if there is no memory, so the room for them is checked first.
             memory::ensure(nodes.len(), size_of::<History>())?;
             let best = lines.total(nodes[0].memo);
             for node in nodes {
@@ -181,17 +172,18 @@ impl PolicyBeam {
                 episodes.push(episode);
                 deals.push(deal);
                 totals.push(lines.total(node.memo) - best);
-                parents.push(parent);
+                parents.push(self.earlier_rows + parent);
             }
         }
+        self.earlier_rows += self.episodes.len();
         (self.episodes, self.deals, self.totals) = (episodes, deals, totals);
         Ok(parents)
     }
 
-    /// How each deal stands, and the actions that lead to the position which that describes.
-    pub fn outcomes(&self) -> impl Iterator<Item = (Record, Vec<Action>)> {
-        self.beams.iter().map(|(beam, status)| {
+    fn outcomes(&self) -> Vec<(Record, Vec<Action>)> {
+        let outcome = |(beam, status): &(Beam<Link>, Option<Status>)| {
             (beam.trail().record(status.unwrap_or(Status::Unknown)), beam.trail().path())
-        })
+        };
+        self.beams.iter().map(outcome).collect()
     }
 }

@@ -9,6 +9,7 @@ use crate::{Action, Autoplay, Card, CardSet, Position, Rules};
 pub(crate) struct Deferred<'a> {
     pub positions: &'a mut Vec<Position>,
     pub features: &'a mut Vec<FeatureValues>,
+    pub step_cost: f32,
 }
 
 type Counted = Node<Tracked<FeatureValues>>;
@@ -32,6 +33,10 @@ impl Scorer for Deferred<'_> {
         self.features.push(node.memo.features(&node.position));
         self.positions.push(node.position);
         0
+    }
+
+    fn step_cost(&self) -> f32 {
+        self.step_cost
     }
 
     #[inline(always)]

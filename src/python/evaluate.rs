@@ -89,7 +89,10 @@ fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>
     let known = choice("a built-in heuristic", name, &names)?;
     let weights = PyDict::new(name.py());
     let (weighted, step_cost) = Heuristic::builtin_weights(known).unwrap_or_default();
-    weights.set_item("step_cost", step_cost)?;
+    weights.set_item(
+        "step_cost",
+        if known == "learned" { ValueNetwork::STEP_COST } else { step_cost },
+    )?;
     for (feature, weight) in weighted {
         weights.set_item(feature.name(), weight)?;
     }
@@ -145,6 +148,7 @@ fn search_deals<'py>(
         search,
         &[
             ("best-first", Algorithm::BestFirst),
+            ("diverse", Algorithm::Diverse),
             ("greedy", Algorithm::Greedy),
             ("beam", beam),
             ("a-star", Algorithm::AStar),
@@ -153,7 +157,8 @@ fn search_deals<'py>(
     let (max_nodes, max_steps) = (integer(MAX_NODES, max_nodes)?, integer(MAX_STEPS, max_steps)?);
     let max_nodes = if method == Algorithm::Greedy { max_steps } else { max_nodes };
     // Weights are rounded on a scale that includes the step cost, so an unused one must not count.
-    let step_cost = if method == Algorithm::BestFirst { step_cost } else { 0.0 };
+    let step_cost =
+        if matches!(method, Algorithm::BestFirst | Algorithm::Diverse) { step_cost } else { 0.0 };
     let options = SearchOptions {
         method,
         autoplay: arguments::autoplay(autoplay)?,
@@ -218,7 +223,8 @@ impl Run<'_> {
 
     fn in_batches(&self, scorer: &Bound<PyAny>, step_cost: f32) -> PyResult<Found> {
         let (py, autoplay) = (scorer.py(), self.options.autoplay);
-        let searches = Batched::new(self.games.iter().map(|game| game.start.0), self.options);
+        let searches =
+            Batched::new(self.games.iter().map(|game| game.start.0), self.options, step_cost);
         let mut searches = if self.record { searches.keeping_paths() } else { searches };
         let (mut positions, mut features) = (Vec::new(), Vec::new());
         loop {
@@ -234,7 +240,7 @@ impl Run<'_> {
                     "the heuristic must give {count} scores"
                 )));
             }
-            searches.supply(scores.as_slice()?, step_cost);
+            searches.supply(scores.as_slice()?);
             py.check_signals()?;
             // This only saves growing them: a search that finds no room ends as unknown.
             positions = arrays::room(count + count / 4, "positions").unwrap_or_default();

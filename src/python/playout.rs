@@ -1,4 +1,4 @@
-//! Playing deals under a policy, straight through or with a beam.
+//! Playing deals under a policy, straight through or with a search.
 
 use std::collections::TryReserveError;
 
@@ -7,17 +7,20 @@ use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arguments::{self, MAX_STEPS, flag, integer};
+use super::arguments::{self, MAX_STEPS, choice, flag, integer};
 use super::arrays;
 use super::classes::PyPositions;
 use super::games::{self, Games};
+use crate::env::episode::as_mask;
 use crate::env::history::History;
-use crate::env::{Episode, Playout, PolicyBeam, Settings};
+use crate::env::{
+    Episode, LineOrder, Playout, PolicyBeam, PolicyBestFirst, PolicySearch, Row, Settings,
+};
 use crate::{Action, Limits};
 
 enum Player {
     Straight(Playout),
-    Beam(PolicyBeam),
+    Search(Box<dyn PolicySearch>),
 }
 
 #[pyclass(name = "Playout", module = "freecell._core")]
@@ -34,26 +37,26 @@ fn out_of_memory(_: TryReserveError) -> PyErr {
 }
 
 impl PyPlayout {
-    fn live(&self) -> PyResult<Vec<&Episode>> {
+    fn rows(&self) -> PyResult<Vec<Row<'_>>> {
         match &self.player {
-            Player::Straight(playout) => arrays::collect(self.__len__(), "games", playout.live()),
-            Player::Beam(beam) => arrays::collect(self.__len__(), "positions", beam.live().iter()),
+            Player::Straight(playout) => arrays::collect(self.__len__(), "games", playout.rows()),
+            Player::Search(search) => arrays::collect(self.__len__(), "positions", search.rows()),
         }
     }
 
     fn straight(&mut self) -> PyResult<&mut Playout> {
         match &mut self.player {
             Player::Straight(playout) => Ok(playout),
-            Player::Beam(_) => Err(PyValueError::new_err("a beam takes costs, not actions")),
+            Player::Search(_) => Err(PyValueError::new_err("a search takes scores, not actions")),
         }
     }
 }
 
 #[pymethods]
 impl PyPlayout {
-    /// `beam` is a width and a budget of nodes.
+    /// `search` is a name, a budget of nodes and the width for a beam.
     #[new]
-    #[pyo3(signature = (games, *, observation, autoplay, mask_repeats, max_steps, rng_seed, record, beam))]
+    #[pyo3(signature = (games, *, observation, autoplay, mask_repeats, max_steps, rng_seed, record, search))]
     #[expect(clippy::too_many_arguments)]
     fn new(
         games: &Games,
@@ -63,7 +66,7 @@ impl PyPlayout {
         max_steps: &Bound<PyAny>,
         rng_seed: &Bound<PyAny>,
         record: bool,
-        beam: Option<(usize, u64)>,
+        search: Option<(Bound<PyAny>, u64, usize)>,
     ) -> PyResult<Self> {
         let settings = Settings {
             rules: games.deals.get().rules,
@@ -76,14 +79,22 @@ impl PyPlayout {
         let rng_seed = integer(Limits::new("rng_seed", 0, u64::MAX), rng_seed)?;
         // The list of episodes doubles as it grows.
         arrays::ensure::<([Episode; 2], History)>(games.count, "games")?;
-        let player = if let Some((width, max_nodes)) = beam {
-            Player::Beam(PolicyBeam::new(
-                settings.clone(),
-                games.iter(),
-                rng_seed,
-                width,
-                max_nodes,
-            )?)
+        let player = if let Some((name, max_nodes, width)) = search {
+            let orders = [
+                ("beam", None),
+                ("best-first", Some(LineOrder::Regret)),
+                ("diverse", Some(LineOrder::Diverse)),
+                ("levin", Some(LineOrder::Levin)),
+            ];
+            let games = games.iter();
+            Player::Search(match choice("the search of a Policy", &name, &orders)? {
+                Some(order) => {
+                    Box::new(PolicyBestFirst::new(&settings, games, rng_seed, order, max_nodes)?)
+                }
+                None => {
+                    Box::new(PolicyBeam::new(settings.clone(), games, rng_seed, width, max_nodes)?)
+                }
+            })
         } else {
             let playout = Playout::new(settings.clone(), games.iter(), rng_seed)?;
             Player::Straight(if record { playout.keeping_paths() } else { playout })
@@ -91,11 +102,11 @@ impl PyPlayout {
         Ok(Self { player, settings, record })
     }
 
-    /// The number of rows: of games still in play, or of the positions in their beams.
+    /// The number of rows: of games still in play, or of the positions that their searches expand.
     fn __len__(&self) -> usize {
         match &self.player {
-            Player::Straight(playout) => playout.live().len(),
-            Player::Beam(beam) => beam.live().len(),
+            Player::Straight(playout) => playout.rows().len(),
+            Player::Search(search) => search.rows().len(),
         }
     }
 
@@ -104,47 +115,42 @@ impl PyPlayout {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyArrayDyn<bool>>)> {
-        let live = self.live()?;
-        let (live, rows) = (live.iter().copied(), [live.len()]);
-        let positions = live.clone().map(Episode::position);
+        let live = self.rows()?;
+        let (positions, rows) = (live.iter().map(|row| row.position), [live.len()]);
         let observations = arrays::observe(py, self.settings.view, &rows, positions)?;
-        Ok((observations, arrays::bool_masks(py, &rows, live.map(Episode::mask))?))
+        Ok((
+            observations,
+            arrays::bool_masks(py, &rows, live.iter().map(|row| as_mask(row.legal)))?,
+        ))
     }
 
     fn positions(&self) -> PyResult<PyPositions> {
-        let positions = self.live()?.into_iter().map(|episode| *episode.position());
+        let positions = self.rows()?.into_iter().map(|row| *row.position);
         let positions = arrays::collect(positions.len(), "positions", positions)?;
         Ok(PyPositions::of(positions, self.settings.autoplay))
     }
 
     /// A number in [0, 1) for each row, from one of its game's independent streams.
     fn draws<'py>(&self, py: Python<'py>, stream: u8) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
-        let (games, draws) = match &self.player {
-            Player::Straight(playout) => (playout.live_indices(), playout.draws()),
-            Player::Beam(beam) => (beam.live_indices(), beam.draws()),
-        };
-        let rows = games.iter().zip(self.live()?);
-        arrays::column(
-            py,
-            games.len(),
-            rows.map(|(&game, row)| draws[game].at(stream, row.steps())),
-        )
+        let draws = self.rows()?.into_iter().map(|row| row.draws.at(stream, row.steps));
+        arrays::column(py, draws.len(), draws)
+    }
+
+    /// The decisions that led to each row.
+    fn steps<'py>(&self, py: Python<'py>) -> PyResult<Integers<'py>> {
+        arrays::column(py, self.__len__(), self.rows()?.into_iter().map(|row| row.steps as i64))
     }
 
     /// For each row, the index of its game.
     fn games<'py>(&self, py: Python<'py>) -> PyResult<Integers<'py>> {
-        let games = match &self.player {
-            Player::Straight(playout) => playout.live_indices(),
-            Player::Beam(beam) => beam.live_indices(),
-        };
-        arrays::column(py, games.len(), games.iter().map(|&game| game as i64))
+        arrays::column(py, self.__len__(), self.rows()?.into_iter().map(|row| row.game as i64))
     }
 
     /// Ends a game as it stands. Its row goes at once, but those of a search at the next `branch`.
     fn stop(&mut self, game: usize) {
         match &mut self.player {
             Player::Straight(playout) => playout.stop(game),
-            Player::Beam(beam) => beam.stop(game),
+            Player::Search(search) => search.stop(game),
         }
     }
 
@@ -163,18 +169,21 @@ impl PyPlayout {
         arrays::column(py, after.len(), rows)
     }
 
-    /// Deepens the beams under a cost for each row and action, and returns the new rows' parents.
+    /// Goes on under a score for each row and action. Returns the parent of each new row, as its
+    /// number among all the rows that there have been.
     fn branch<'py>(
         &mut self,
         py: Python<'py>,
-        costs: PyReadonlyArray2<f64>,
+        scores: PyReadonlyArray2<f32>,
+        temperature: f64,
     ) -> PyResult<Integers<'py>> {
-        let costs = costs.as_slice()?.as_chunks::<{ Action::COUNT }>().0;
+        let (scores, rows) =
+            (scores.as_slice()?.as_chunks::<{ Action::COUNT }>().0, self.__len__());
         let parents = match &mut self.player {
-            Player::Beam(beam) if beam.live().len() == costs.len() => {
-                py.detach(|| beam.branch(costs)).map_err(out_of_memory)?
+            Player::Search(search) if rows == scores.len() => {
+                py.detach(|| search.branch(scores, temperature)).map_err(out_of_memory)?
             }
-            _ => return Err(PyValueError::new_err("a beam takes costs for each of its rows")),
+            _ => return Err(PyValueError::new_err("a search takes scores for each of its rows")),
         };
         arrays::column(py, parents.len(), parents.iter().map(|&parent| parent as i64))
     }
@@ -195,8 +204,8 @@ impl PyPlayout {
             Player::Straight(playout) => {
                 games::results(py, &playout.records().collect::<Vec<_>>(), playout.paths())
             }
-            Player::Beam(beam) => {
-                let (records, paths): (Vec<_>, Vec<_>) = beam.outcomes().unzip();
+            Player::Search(search) => {
+                let (records, paths): (Vec<_>, Vec<_>) = search.outcomes().into_iter().unzip();
                 games::results(py, &records, self.record.then_some(&paths))
             }
         }

@@ -13,9 +13,9 @@ pub(crate) enum AnySearch<Memo> {
     AStar(AStar<Memo>),
 }
 
-impl<Memo> Default for AnySearch<Memo> {
+impl<Memo: Copy> Default for AnySearch<Memo> {
     fn default() -> Self {
-        Self::BestFirst(BestFirst::default())
+        Self::BestFirst(BestFirst::new(false))
     }
 }
 

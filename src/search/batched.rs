@@ -56,6 +56,7 @@ impl Active {
 pub struct Batched<Deals> {
     deals: Deals,
     options: SearchOptions,
+    step_cost: f32,
     active: Vec<Active>,
     /// For each of those, how many moves await a score.
     awaiting: Vec<usize>,
@@ -70,10 +71,11 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
     /// Expansions held by all searches together, beyond which no new one starts.
     const HELD_NODES: u64 = 1 << 18;
 
-    /// Searches that have yet to start.
-    pub fn new(deals: Deals, options: SearchOptions) -> Self {
+    /// Searches that have yet to start. `step_cost` is as in
+    /// [`Heuristic::new`](crate::heuristic::Heuristic::new).
+    pub fn new(deals: Deals, options: SearchOptions, step_cost: f32) -> Self {
         let (active, awaiting, records) = Default::default();
-        Self { deals, options, active, awaiting, records, paths: None }
+        Self { deals, options, step_cost, active, awaiting, records, paths: None }
     }
 
     /// These searches, keeping what [`Searcher::path`](super::Searcher::path) gives for each deal.
@@ -84,7 +86,7 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
     /// Advances every search, and adds the positions that now need a score, with their features.
     pub fn gather(&mut self, positions: &mut Vec<Position>, features: &mut Vec<FeatureValues>) {
         self.awaiting.clear();
-        let mut scorer = Deferred { positions, features };
+        let mut scorer = Deferred { positions, features, step_cost: self.step_cost };
         crate::support::cpu::accelerated(
             #[inline(always)]
             || {
@@ -134,15 +136,15 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
         true
     }
 
-    /// Takes a score for each position of the last batch. Lower is better. `step_cost` is as in
-    /// [`Heuristic::new`](crate::heuristic::Heuristic::new).
+    /// Takes a score for each position of the last batch. Lower is better.
     ///
     /// # Panics
     /// If there are too few scores.
-    pub fn supply(&mut self, mut scores: &[f32], step_cost: f32) {
+    pub fn supply(&mut self, mut scores: &[f32]) {
         for (Active { search, .. }, &count) in self.active.iter_mut().zip(&self.awaiting) {
             let Frontier { nodes, edges, counts_steps, .. } = search.frontier();
-            let cost = if counts_steps { step_cost * (nodes[0].steps + 1) as f32 } else { 0.0 };
+            let cost =
+                if counts_steps { self.step_cost * (nodes[0].steps + 1) as f32 } else { 0.0 };
             let first = edges.len() - count;
             let own = scores.split_off(..count).expect("a score for each position");
             for (edge, &score) in edges[first..].iter_mut().zip(own) {

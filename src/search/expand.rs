@@ -93,7 +93,7 @@ mod tests {
             let mut heuristic = &Heuristic::new(Feature::ALL.iter().copied().zip(weights), 0.0).unwrap();
             let start = Position::from_seed(Rules::new(rules.0, rules.1, rules.2).unwrap().mix(mix), seed);
             let mut node = Node::root(&heuristic, start, autoplay);
-            let mut deferred = Deferred { positions: &mut Vec::new(), features: &mut Vec::new() };
+            let mut deferred = Deferred { positions: &mut Vec::new(), features: &mut Vec::new(), step_cost: 0.0 };
             let mut counted = Node::root(&deferred, start, autoplay);
             for choice in choices {
                 let (actions, mut edges) = (node.position.legal_actions(), Vec::new());

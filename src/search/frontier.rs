@@ -16,7 +16,8 @@ impl Edge {
     /// The score of a move that wins, whatever the heuristic says.
     pub const WIN: Score = Score::MIN;
 
-    /// `parent` is an index into [`Frontier::nodes`], below 2^23.
+    /// `parent` is an index into [`Frontier::nodes`], below 2^23. A best-first search has one
+    /// node there, and keeps a count of lookalikes in its place.
     #[inline(always)]
     pub fn new(score: Score, parent: usize, action: Action) -> Self {
         Self(
@@ -151,7 +152,7 @@ pub(crate) struct Trail {
     /// The positions that count as seen from the start.
     pub avoided: Vec<Key>,
     /// For each position after the first: the index of its parent, and the action from there.
-    links: Vec<(u32, Action)>,
+    pub(super) links: Vec<(u32, Action)>,
     /// The latest position with the most cards home, and its index.
     furthest: Option<(Record, u32)>,
     /// The positions expanded.
@@ -177,6 +178,17 @@ impl Trail {
         self.seen.insert(parent.after(*parent.bits(), action, autoplay).key())
     }
 
+    /// The legal actions that lead to a position not yet seen.
+    pub fn actions_to_new(&self, parent: &Position, autoplay: Autoplay) -> ActionSet {
+        let mut actions = parent.legal_actions();
+        for action in actions.iter() {
+            if self.seen.contains(parent.after(*parent.bits(), action, autoplay).key()) {
+                actions.remove(action);
+            }
+        }
+        actions
+    }
+
     /// Records a new position, and returns its index.
     #[inline(always)]
     pub fn enter<Memo: Copy>(&mut self, node: &Node<Memo>, parent: u32, action: Action) -> u32 {
@@ -190,12 +202,7 @@ impl Trail {
 
     /// Makes room for `more` positions, or says that there is no memory for them.
     pub fn reserve(&mut self, more: usize) -> bool {
-        while self.seen.spare() < more {
-            if !self.seen.try_grow(&mut || false) {
-                return false;
-            }
-        }
-        self.links.try_reserve(more).is_ok()
+        self.seen.reserve(more) && self.links.try_reserve(more).is_ok()
     }
 
     pub fn record(&self, status: Status) -> Record {

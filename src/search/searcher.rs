@@ -3,6 +3,7 @@
 use super::a_star::AStar;
 use super::any::AnySearch;
 use super::beam::Beam;
+use super::best_first::BestFirst;
 use super::driver::Driver;
 use super::frontier::Search;
 use crate::heuristic::scorer::Scorer;
@@ -15,6 +16,8 @@ pub enum Algorithm {
     Greedy,
     /// Always expand the best position found so far.
     BestFirst,
+    /// Best-first search that also charges steps for the positions expanded that look like this one.
+    Diverse,
     /// Keep the best new positions at each depth.
     Beam {
         /// How many: within [`Mode::BEAM_WIDTH`](crate::solver::Mode::BEAM_WIDTH).
@@ -43,6 +46,7 @@ impl<Memo: Copy> AnySearch<Memo> {
     pub fn new(options: SearchOptions) -> Self {
         match options.method {
             Algorithm::BestFirst => Self::default(),
+            Algorithm::Diverse => Self::BestFirst(BestFirst::new(true)),
             Algorithm::Greedy => Self::Beam(Beam::new(1, false)),
             Algorithm::Beam { width } => Self::Beam(Beam::new(width, options.solver_shortcuts)),
             Algorithm::AStar => Self::AStar(AStar::default()),
@@ -104,20 +108,21 @@ mod tests {
         for method in [
             Algorithm::Greedy,
             Algorithm::BestFirst,
+            Algorithm::Diverse,
             Algorithm::Beam { width: 5 },
             Algorithm::AStar,
         ] {
             let autoplay = Autoplay::Safe;
             let options =
                 SearchOptions { method, autoplay, max_nodes: 200, solver_shortcuts: false };
-            let mut batched = Batched::new(deals(), options).keeping_paths();
+            let mut batched = Batched::new(deals(), options, 0.5).keeping_paths();
             loop {
                 let mut features = Vec::new();
                 batched.gather(&mut Vec::new(), &mut features);
                 if features.is_empty() {
                     break;
                 }
-                batched.supply(&features.iter().map(sum).collect::<Vec<_>>(), 0.5);
+                batched.supply(&features.iter().map(sum).collect::<Vec<_>>());
             }
             let (records, paths) = batched.into_records();
             let mut weighed = Searcher::new(&heuristic, options);

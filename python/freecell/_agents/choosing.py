@@ -21,13 +21,6 @@ def choose(
     return drawn.astype(np.int64)
 
 
-def surprise(scores: Scores, masks: Masks, temperature: float) -> NDArray[np.float64]:
-    """Minus the logarithm of each action's probability."""
-    logits = _logits(scores, masks, temperature)
-    surprises: NDArray[np.float64] = np.log(np.exp(logits).sum(axis=1, keepdims=True)) - logits
-    return surprises
-
-
 def _finite(scores: Scores, masks: Masks) -> Scores:
     """The scores, with even the worst legal action above every illegal one."""
     return np.where(masks, scores.clip(-_LARGEST, _LARGEST), np.float32(-np.inf))

@@ -32,7 +32,8 @@ class Heuristic(PicklableValue):
             `double f(uint8_t *grid, void *user_data)`; or a trained `Heuristic`, to give it another
             `step_cost`. All but a Python function or a capsule run on all cores.
         step_cost: What best-first search adds to a score for each step that leads to the
-            position. By default 0, or the built-in's own.
+            position. By default 0, or the built-in's own, which a trained network shares with
+            `"learned"`. Diverse search also charges three steps for each lookalike.
     """
 
     __module__ = "freecell"
@@ -85,7 +86,11 @@ class Heuristic(PicklableValue):
 
     @property
     def curve(self) -> Any:
-        """From `train_value`, a `pyarrow.Table` of `steps`, `seconds` and `win_rate`; or `None`."""
+        """From `train_value`, a `pyarrow.Table` of `steps`, `seconds` and `win_rate`; or `None`.
+
+        It has a point at step 0, and about ten more. `win_rate` is that of greedy play on the 500
+        seeds from 500,000,000, lost deals included, under the first of the training's rules.
+        """
         import pyarrow as pa
 
         return None if self._curve is None else pa.table(self._curve)

@@ -1,50 +1,47 @@
 """A policy playing a batch of games, all in step."""
 
-import itertools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from freecell import _core
-from freecell._agents import choosing
-from freecell._agents.context import NOT_COUNTED, Context, take_rows
+from freecell._agents.context import NOT_COUNTED, Context
 from freecell._agents.policy import Policy
+from freecell._agents.states import States
 
 # A function's own draws are independent of those that choose among its scores.
 _SAMPLING, _FUNCTION = range(2)
 
 
 def play(
-    policy: Policy, playout: _core.Playout, count: int, is_beam: bool, max_nodes: int | None
+    policy: Policy, playout: _core.Playout, count: int, search: str | None, max_nodes: int | None
 ) -> dict[str, NDArray[Any]]:
     """Plays all `count` games to their ends, and returns their results.
 
-    In a beam, a game has a row for each of its positions. A decision that takes a game past
-    `max_nodes` ends it, and is not played.
+    In a `search`, a game has a row for each position that is expanded. A decision that takes a game
+    past `max_nodes` ends it, and is not played.
     """
     if policy._builtin == "random":
         playout.play_randomly()
     context = state = None
-    cost = _Cost(count)
-    for step in itertools.count():
-        if not (rows := len(playout)):
-            break
+    cost, states = _Cost(count), States(goes_back=search not in (None, "beam"))
+    while rows := len(playout):
         observations, masks = playout.observe()
         if policy._context:
-            steps = np.full(rows, step, np.int64)
-            context = Context(playout.positions(), steps, playout.draws(_FUNCTION), state)
-        if is_beam:
+            context = Context(playout.positions(), playout.steps(), playout.draws(_FUNCTION), state)
+        if search:
             scores = policy.scores(observations, masks, context)
         else:
             actions = policy._act(observations, masks, context, playout.draws(_SAMPLING))
         going_on = cost.charge(playout, context, max_nodes) if context else np.arange(rows)
-        if is_beam:
-            parents = playout.branch(choosing.surprise(scores, masks, policy._temperature or 1))
+        if search:
+            parents = playout.branch(scores, policy._temperature or 1)
         else:
-            parents = going_on[playout.step(actions[going_on])]
+            parents = states.rows + going_on[playout.step(actions[going_on])]
         if context:
-            state = take_rows(context.state, parents, rows)
+            states.add(context.state, rows)
+            state = states.of(parents)
     return {**playout.results(), **(cost.results() if policy._context else {})}
 
 

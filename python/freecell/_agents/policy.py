@@ -197,8 +197,8 @@ def _checked_scores(returned: Any, masks: Masks) -> Scores:
     scores = real_numbers("policy", returned)
     if scores.shape == masks.shape[:1]:
         raise ValueError(
-            "the policy returns actions, but a temperature, a beam and Policy.scores need scores "
-            f"of shape {masks.shape}"
+            "the policy returns actions, but a temperature, a search and Policy.scores need "
+            f"scores of shape {masks.shape}"
         )
     if scores.shape != masks.shape:
         raise ValueError(

@@ -28,6 +28,8 @@ class Autoplay(str, Enum):
 class Search(str, Enum):
     BEST_FIRST = "best-first"
     GREEDY = "greedy"
+    DIVERSE = "diverse"
+    LEVIN = "levin"
     BEAM = "beam"
     A_STAR = "a-star"
 
@@ -147,7 +149,7 @@ def _run(
     search: Annotated[
         Search | None,
         typer.Option(
-            help="How a heuristic is used: by default, best-first. A policy may take a beam."
+            help="By default a heuristic is used in best-first search, and a policy just plays."
         ),
     ] = None,
     max_nodes: MaxNodes = None,

@@ -30,7 +30,8 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
     """FreeCell as a Gymnasium environment, with 260 actions under any `Rules`.
 
     Args:
-        rules: A `Rules`, a name in `GAMES` or a mapping; by default standard FreeCell.
+        rules: A `Rules`, a name in `GAMES` or a mapping; by default standard FreeCell. With a
+            name or a mapping, `env.spec.to_json()` works.
         observation: `"features"`, `"counts"`, `"reach"`, `"cards"` or `"grid"`.
         mask_in_observation: Whether observations are `{"observation", "action_mask"}`.
         autoplay: What goes home after the deal and after each step: `"safe"`, `"off"` or `"all"`.
@@ -38,10 +39,12 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
             pays 1 for a win.
         step_penalty: Subtracted on every step.
         loss_penalty: Subtracted on terminating without a win.
-        on_illegal: `"noop"`, `"raise"` or `"terminate"`.
+        on_illegal: `"noop"` takes a step that changes nothing, as checkers that ignore the mask
+            need. `"terminate"` ends the episode, and `"raise"` raises `IllegalMove`.
         mask_repeats: Whether an action that returns to a position of this episode is illegal.
             Without it, an agent may go round in circles until the step limit.
-        max_episode_steps: The step at which an episode is truncated; -1 for no limit.
+        max_episode_steps: The step at which an episode is truncated; -1 for no limit. `None` is
+            no limit here, but the registered 300 for `gymnasium.make` and `make_vec`.
         seeds, deals, boards: A pool to draw deals from, uniformly until `set_pool` gives weights.
         render_mode: `None`, `"ansi"`, `"rgb_array"` or `"human"`.
     """
@@ -138,6 +141,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
         """Draw the deals of later resets from this pool, in proportion to `weights` if given.
 
         `weights` alone apply to the present pool. With no argument, there is no pool any more.
+        Weights are finite, not negative and not all 0. Episodes under way go on.
         """
         self._episode.set_pool(seeds, deals, boards, weights)
 

@@ -51,7 +51,8 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
         threads: The most threads to use, up to 1,024; by default all cores. Results never
             depend on it.
         autoreset_mode: One of Gymnasium's three, or its name.
-        copy: With `False`, each call writes observations and masks into the same arrays.
+        copy: With `False`, each call writes observations and masks into the same arrays. Those
+            stay valid for as long as they are held, even after `close`.
     """
 
     __module__ = "freecell"

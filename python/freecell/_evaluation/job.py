@@ -21,6 +21,8 @@ DEFAULTS = {"max_nodes": 10_000, "beam_width": 64, "max_steps": MAX_EPISODE_STEP
 _OPTIONS_OF_SEARCH: dict[str | None, tuple[str, ...]] = {
     None: ("max_steps",),
     "best-first": ("max_nodes",),
+    "diverse": ("max_nodes",),
+    "levin": ("max_nodes",),
     "beam": ("max_nodes", "beam_width"),
     "greedy": ("max_steps",),
     "a-star": ("max_nodes",),
@@ -28,6 +30,8 @@ _OPTIONS_OF_SEARCH: dict[str | None, tuple[str, ...]] = {
 }
 # The positions that a policy sees at once: 27 MB of "features".
 _POLICY_BATCH = 4096
+# The nodes that the best-first searches of one batch may hold together: about 500 MB.
+_HELD_NODES = 2**20
 
 
 def search_of(agent: Heuristic | Policy, search: str | None, has_max_nodes: bool) -> str | None:
@@ -65,23 +69,27 @@ class Job:
         if isinstance(self.agent, Policy) and self.search is not None:
             if interface.traits(self.agent).name == "random":
                 raise ValueError(f'"random" takes no search, but got search={self.search!r}')
-            is_own = self.search == OWN_SEARCH and interface.traits(self.agent).has_context
-            if self.search != "beam" and not is_own:
-                raise ValueError(f'a Policy takes no search but "beam", not {self.search!r}')
+            if self.search == OWN_SEARCH and not interface.traits(self.agent).has_context:
+                raise ValueError(f"search={OWN_SEARCH!r} is for a Policy with context=True")
         search = self.search if isinstance(self.agent, Heuristic) else "beam"
         self._search(Heuristic("heineman"), search, games[range(0)])
-        self._playout(Policy("random"), games[range(0)])
+        self._playout(Policy("random"), self._search_of_policy, games[range(0)])
 
     @property
     def runs_python(self) -> bool:
         return interface.traits(self.agent).is_function or isinstance(self.agent, Policy)
+
+    @property
+    def _search_of_policy(self) -> str | None:
+        """The search that the engine makes with a policy's scores, if any."""
+        return self.search if isinstance(self.agent, Policy) and self.search != OWN_SEARCH else None
 
     def settings(self) -> dict[str, Any]:
         """The options that bear on the results, and no others, as JSON values."""
         found: dict[str, Any] = {"version": self.version} | interface.settings(self.agent)
         if self.search:
             found["search"] = self.search
-        if isinstance(self.agent, Heuristic) and self.search == "best-first":
+        if isinstance(self.agent, Heuristic) and self.search in ("best-first", "diverse"):
             found["step_cost"] = self.agent.step_cost
         found["autoplay"] = self.autoplay
         used = used_options(self.agent, self.search)
@@ -100,10 +108,14 @@ class Job:
         return results | {"seconds": np.array(time.perf_counter() - start)}
 
     def _play_in_batches(self, policy: Policy, games: Games) -> Results:
-        width = operator.index(self.beam_width) if self.search == "beam" else 1
+        size = _POLICY_BATCH
+        if self.search == "beam":
+            size //= operator.index(self.beam_width)
+        elif self._search_of_policy:
+            size = min(size, _HELD_NODES // operator.index(self.max_nodes))
         batches = [
             self._play_policy(policy, games[rows])
-            for rows in missing_chunks(games.count, (), max(_POLICY_BATCH // width, 1))
+            for rows in missing_chunks(games.count, (), max(size, 1))
         ]
         return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
@@ -121,7 +133,7 @@ class Job:
             record=self.record,
         )
 
-    def _playout(self, policy: Policy, games: Games, is_beam: bool = False) -> _core.Playout:
+    def _playout(self, policy: Policy, search: str | None, games: Games) -> _core.Playout:
         # Each step is a node, so a budget of nodes also bounds the steps.
         is_own = self.search == OWN_SEARCH
         return _core.Playout(
@@ -131,16 +143,13 @@ class Job:
             max_steps=self.max_nodes if is_own else self.max_steps,
             rng_seed=self.rng_seed,
             record=self.record,
-            beam=(operator.index(self.beam_width), operator.index(self.max_nodes))
-            if is_beam
-            else None,
+            search=None if search is None else (search, self.max_nodes, self.beam_width),
         )
 
     def _play_policy(self, policy: Policy, games: Games) -> Results:
-        is_beam = self.search == "beam"
-        playout = self._playout(policy, games, is_beam)
+        playout = self._playout(policy, self._search_of_policy, games)
         budget = operator.index(self.max_nodes) if self.search else None
-        results = interface.play(policy, playout, games.count, is_beam, budget)
+        results = interface.play(policy, playout, games.count, self._search_of_policy, budget)
         if self.search == OWN_SEARCH and NOT_COUNTED in results["nodes"]:
             raise ValueError(
                 "max_nodes needs a count of the nodes, but the function read context.positions "

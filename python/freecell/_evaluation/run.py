@@ -39,7 +39,7 @@ def evaluate(
     deals: Integers | None = None,
     boards: Boards | None = None,
     rules: RulesLike | None = None,
-    search: Literal["best-first", "greedy", "beam", "a-star"] | None = None,
+    search: Literal["best-first", "diverse", "greedy", "beam", "a-star", "levin"] | None = None,
     max_nodes: SupportsIndex | None = None,
     beam_width: SupportsIndex | None = None,
     autoplay: Autoplay = "safe",
@@ -59,9 +59,9 @@ def evaluate(
         agent: A `Heuristic` or a `Policy`.
         seeds, deals, boards: The deals to play. Give exactly one.
         rules: A `Rules`, a name in `GAMES` or a mapping; by default standard FreeCell.
-        search: How a `Heuristic` is used: `"best-first"` (the default), `"greedy"`, `"beam"`,
-            or `"a-star"` for scores that are moves to go. A `Policy` that gives scores may
-            take `"beam"`.
+        search: How a `Heuristic` is used: `"best-first"` (the default), `"diverse"`, `"greedy"`,
+            `"beam"`, or `"a-star"` for scores that are moves to go. A `Policy` just plays, but one
+            that gives scores may take `"best-first"`, `"diverse"`, `"levin"` or `"beam"`.
         max_nodes: The positions that a search may expand for each deal; by default 10,000. For a
             `Policy` with a context and no `search`, it declares that the function searches by
             itself and counts with `context.add_nodes`. It then takes the place of `max_steps`.

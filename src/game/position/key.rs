@@ -179,6 +179,16 @@ impl<V: Copy + Default> KeyMap<V> {
         true
     }
 
+    /// Makes room for `more` keys, or says that there is no memory for them.
+    pub fn reserve(&mut self, more: usize) -> bool {
+        while self.spare() < more {
+            if !self.try_grow(&mut || false) {
+                return false;
+            }
+        }
+        true
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (Key, V)> {
         let in_use = self.slots.iter().filter(|(slot, _)| slot[0] ^ self.generation < GENERATION);
         in_use.map(|&(slot, value)| (Key(slot.map(CardSet::from)), value))

@@ -5,6 +5,9 @@
 //! 3. The sum and the maximum of these groups feed one hidden layer.
 //! 4. Two outputs give the log-odds of a win, and of a win that is discounted for each decision.
 //! 5. The `score` is minus a blend of the two, plus a count of the work that is left.
+//!
+//! The inputs show no suit, and no order of columns or cells. A score is no estimate of the moves
+//! to go.
 
 mod forward;
 mod inputs;
@@ -43,7 +46,7 @@ const REMEMBERED: usize = 1024;
 
 /// A file of weights holds the bytes of the rows, in little-endian order.
 const FORMAT: Format = Format { name: "value network", tag: *b"FCvn", version: 4 };
-/// Files of release 0.2.0 have the same bytes after this line, and no checksum.
+/// Files of version 3 have the same bytes after this line, and no checksum.
 const VERSION_3: &[u8] = b"freecell value network 3\n";
 
 /// A row of weights or sums, aligned for vector loads.
@@ -89,7 +92,12 @@ fn score(position: &Position, [win, discounted_win]: [i32; 2]) -> f32 {
 }
 
 impl ValueNetwork {
+    /// The step cost with which best-first search won most validation deals within 1,000 nodes.
+    pub const STEP_COST: f64 = 0.15;
+
     /// The network that comes with the crate. It may improve between releases.
+    ///
+    /// It had 60 million steps on the default mix, and then 100 million with trials.
     pub fn learned() -> &'static Self {
         static LEARNED: OnceLock<ValueNetwork> = OnceLock::new();
         // Built outside the lock, so that a fork from another thread cannot leave it held for long.

@@ -1,7 +1,6 @@
 """The evaluation examples and benchmark, on small inputs."""
 
 import json
-import re
 import subprocess
 import sys
 
@@ -19,10 +18,13 @@ def test_own_search_wins():
     assert "Won deal 617" in run("examples/own_search.py")
 
 
-def test_the_tree_search_beats_greedy_play():
-    output = run("examples/mcts.py", "--deals", "60", "--max-steps", "100")
-    greedy, searched = map(int, re.findall(r"won (\d+) of 60", output))
-    assert searched >= greedy + 12
+def test_the_tree_search_beats_its_network_and_passes_the_audit(tmp_path):
+    run("examples/mcts.py", "--deals", "40", "--out", tmp_path)
+    searched, suite = fc.Report.load(tmp_path), fc.SUITES["two-cells"]
+    plain = fc.evaluate(fc.Policy("baseline"), seeds=suite["seeds"][:40], rules=suite["rules"])
+    assert searched.win_rate > plain.win_rate
+    assert searched.table["nodes"].to_numpy().sum() > 5 * searched.table["steps"].to_numpy().sum()
+    assert "passed" in run("-m", "freecell", "audit", tmp_path)
 
 
 def test_the_benchmark_of_positions_runs():
