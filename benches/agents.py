@@ -22,7 +22,7 @@ WEIGHTS = {"cards_left": 1, "blockers": 2, "free_cells": -1}
 
 @numba.cfunc("float64(CPointer(uint8), voidptr)")  # type: ignore[untyped-decorator]
 def blocked(pointer: Any, _: Any) -> float:
-    """`WEIGHTS`, as in docs/compiled.md."""
+    """`WEIGHTS`, as in docs/heuristics.md."""
     grid = numba.carray(pointer, (27, 10))
     score = 0
     for slot in range(10):

@@ -7,11 +7,12 @@ use crate::game::position::Bitboards;
 use crate::{Build, Card, CardSet, Rules, Suit};
 
 macro_rules! features {
-    ($($(#[$doc:meta])* $variant:ident $name:literal,)+) => {
-        /// A whole number that describes a board.
+    ($($variant:ident $name:literal,)+) => {
+        #[doc = include_str!("board_features.md")]
+        #[allow(missing_docs)]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Feature {
-            $($(#[$doc])* $variant,)+
+            $($variant,)+
         }
 
         impl Feature {
@@ -29,69 +30,37 @@ macro_rules! features {
 }
 
 features! {
-    /// Cards that are not home.
     CardsLeft "cards_left",
-    /// Cards covering each suit's next card, summed over the suits.
     CoveringNext "covering_next",
-    /// The same for the card after each suit's next.
     CoveringSecond "covering_second",
-    /// The same for the cards not home of the lowest unfinished rank and the rank above it.
     CoveringLowest "covering_lowest",
-    /// The same for aces and twos.
     AceTwoDepth "ace_two_depth",
-    /// `covering_next`, doubled when no cell or column is free.
     Heineman "heineman",
-    /// Cards lying anywhere above a card of lower rank.
     Blockers "blockers",
-    /// Cards lying anywhere above a lower card of their own suit.
     SuitBlockers "suit_blockers",
-    /// Blockers that do not fit the card directly under them.
     BlockingRuns "blocking_runs",
-    /// Columns of more than one run.
     UnsortedColumns "unsorted_columns",
-    /// Columns of more than two runs.
     TangledColumns "tangled_columns",
-    /// Pairs of a card and a card that it fits on, lying further than directly under it.
     BuriedParents "buried_parents",
-    /// Cards that fit the card directly under them.
     WellPlaced "well_placed",
-    /// The ranks of the well-placed cards, summed.
     WellPlacedRanks "well_placed_ranks",
-    /// Cards lying directly on a card of their own colour.
     SameColour "same_colour",
-    /// Cards lying directly on a card of lower rank.
     OnLowerCard "on_lower_card",
-    /// The ranks of the columns' bottom cards, summed.
     BottomRanks "bottom_ranks",
-    /// Kings at the bottom of a column.
     BottomKings "bottom_kings",
-    /// The ranks of the cards in cells, summed.
     CellRanks "cell_ranks",
-    /// Kings in cells.
     CellKings "cell_kings",
-    /// Free cells.
     FreeCells "free_cells",
-    /// Empty columns.
     EmptyColumns "empty_columns",
-    /// The most cards that one move can carry onto a card.
     Capacity "capacity",
-    /// 1 if no cell or column is free.
     NoSpace "no_space",
-    /// Free cells plus empty columns, counted up to 3.
     SpaceUpToThree "space_up_to_three",
-    /// The highest foundation less the lowest.
     FoundationSpread "foundation_spread",
-    /// The difference between the red and the black cards home.
     ColourGap "colour_gap",
-    /// Cards that can go home now.
     CanGoHome "can_go_home",
-    /// Exposed cards that are not well placed, and fit on an exposed card.
     CanBuild "can_build",
-    /// Cards in cells that fit on an exposed card.
     CanLeaveCell "can_leave_cell",
-    /// Cards under exactly one card that are not well placed, and fit on an exposed card.
     CanBuildNext "can_build_next",
-    /// Cards in cells that fit on a card under exactly one card.
     CanLeaveCellNext "can_leave_cell_next",
 }
 

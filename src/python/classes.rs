@@ -47,8 +47,9 @@ impl PyGame {
 /// An immutable batch of positions, for writing your own search.
 ///
 /// Give one of `seeds`, `deals`, `boards`, `games` and `cards`, an array of `"cards"`
-/// observations. `autoplay` applies at once, and after every action. Indexing with an integer gives
-/// a `Game`; with a slice, integers or booleans, another `Positions`.
+/// observations of shape `(n, 52, 2)` or `(n, 104)`. Every row is checked, and does not hold its
+/// rules. `autoplay` applies at once, and after every action. Indexing with an integer gives a
+/// `Game`; with a slice, integers or booleans, another `Positions`. A batch may mix rules.
 #[pyclass(name = "Positions", module = "freecell", frozen, sequence)]
 pub struct PyPositions {
     pub positions: Vec<Position>,

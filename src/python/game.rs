@@ -119,6 +119,11 @@ impl PyGame {
 
     /// Play an action index, or one move in standard notation such as `"3a"`.
     ///
+    /// A written move is its source and then its destination: columns `1` to `10`, cells `a` to `g`
+    /// and `k` to `m`, and `h` for the foundation. It uses the very slot that it names, so it may
+    /// also go from cell to cell. To an empty column it takes the longest run that the capacity
+    /// allows, or the hexadecimal count after `v`, as in `38v3`.
+    ///
     /// An illegal move raises `IllegalMove` and changes nothing.
     fn play(&mut self, action: &Bound<PyAny>) -> PyResult<()> {
         let play = Play::new(action)?;
@@ -179,7 +184,7 @@ impl PyGame {
         Ok(self.game.undo()?)
     }
 
-    /// The position as an array: `"features"`, `"cards"` or `"grid"`.
+    #[doc = include_str!("../observe/columns.md")]
     #[pyo3(signature = (kind=None), text_signature = "($self, kind='features')")]
     fn observe<'py>(&self, py: Python<'py>, kind: Argument) -> PyResult<Bound<'py, PyAny>> {
         let kind = kind.map_or(Ok(View::Features), arguments::view)?;

@@ -178,7 +178,7 @@ impl PyPositions {
         Ok(first.with(gather(len, batches.iter().flat_map(|batch| &batch.positions).copied())?))
     }
 
-    /// An observation of each position: `"features"`, `"cards"` or `"grid"`.
+    /// An observation of each position: see `Game.observe`.
     #[pyo3(signature = (kind=None), text_signature = "($self, kind='features')")]
     fn observe<'py>(&self, py: Python<'py>, kind: Argument) -> PyResult<Bound<'py, PyAny>> {
         let kind = kind.map_or(Ok(View::Features), arguments::view)?;
@@ -187,7 +187,9 @@ impl PyPositions {
 
     /// Board features as float32, a row for each position and a column for each name.
     ///
-    /// The names default to `BOARD_FEATURES`.
+    /// The names default to `BOARD_FEATURES`, which is frozen: a later feature will go by its name.
+    ///
+    #[doc = include_str!("../heuristic/board_features.md")]
     #[pyo3(signature = (names=None))]
     fn features<'py>(
         &self,

@@ -2,10 +2,11 @@
 
 import json
 import random
+import runpy
 
 import numpy as np
 import pytest
-from doc_blocks import ROOT, python_source
+from doc_blocks import ROOT
 from sampled_games import EVERY_RULES, sampled_games
 from scipy import stats
 from slow_model import Board, cards_named, numbered_deck
@@ -40,8 +41,7 @@ def test_pinned_seed(seed):
 
 
 def test_the_documented_algorithm_gives_every_deal():
-    page = {}
-    exec(python_source(ROOT / "docs/deals.md"), page)
+    page = runpy.run_path(ROOT / "examples/shuffle.py", run_name="__main__")
     rng = random.Random(1)
     for rules in EVERY_RULES:
         seed = rng.getrandbits(rng.choice([8, 32, 64]))

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from doc_blocks import ROOT
 from sampled_games import sampled_games
 from slow_model import Board, fits, is_red, rank, suit
 
@@ -115,9 +114,8 @@ def test_features_by_name():
 
 
 def test_the_docs_list_every_board_feature_in_order():
-    text = (ROOT / "docs/heuristics.md").read_text(encoding="utf-8")
-    section = text.split("## Board features")[1].split("\n## ")[0]
-    assert tuple(re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE)) == fc.BOARD_FEATURES
+    listed = re.findall(r"^- `(\w+)`", fc.Positions.features.__doc__, re.MULTILINE)
+    assert tuple(listed) == fc.BOARD_FEATURES
 
 
 @pytest.mark.parametrize("autoplay", ["off", "safe", "all"])

@@ -1,10 +1,9 @@
-"""The observations, decoded or recomputed from what docs/environments.md says of them."""
+"""The observations, decoded or recomputed from what `Game.observe` says of them."""
 
 import re
 
 import numpy as np
 import pytest
-from doc_blocks import ROOT
 from sampled_games import EVERY_RULES, MIXES, sampled_games
 from slow_model import Board, cards_named, rank, suit
 
@@ -175,7 +174,6 @@ def test_the_space_is_the_same_under_every_rules_and_holds_every_observation(kin
 
 
 def test_the_docs_list_every_feature_in_order():
-    text = (ROOT / "docs/environments.md").read_text(encoding="utf-8")
-    assert re.findall(r"^\| (\d+) \| `(\w+)` \|", text, re.MULTILINE) == [
+    assert re.findall(r"^- (\d+) `(\w+)`", fc.Game.observe.__doc__, re.MULTILINE) == [
         (str(index), name) for index, name in enumerate(fc.REACH_FEATURES)
     ]

@@ -1,4 +1,4 @@
-"""The dig of the "reach" observation, recomputed from what docs/environments.md says of it."""
+"""The dig of the "reach" observation, recomputed from what `Game.observe` says of it."""
 
 import numpy as np
 import pytest

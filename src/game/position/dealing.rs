@@ -10,7 +10,8 @@ fn sorted_deck() -> [Card; Card::COUNT] {
 }
 
 impl Position {
-    /// The uniformly shuffled deal of `seed`. It never changes between releases.
+    /// The uniformly shuffled deal of `seed`. It never changes between releases, and
+    /// `examples/shuffle.py` has the whole algorithm.
     pub fn from_seed(rules: Rules, seed: u64) -> Self {
         cpu::accelerated(
             #[inline(always)]
@@ -26,6 +27,10 @@ impl Position {
     }
 
     /// The Microsoft or FreeCell Pro deal of this number.
+    ///
+    /// A linear congruential generator picks each card from the rest of the sorted deck, whose last
+    /// card then takes its place. FreeCell Pro alters the draws of numbers from 2^31 up. Other
+    /// rules use the same draws for their smaller deck.
     pub fn from_number(rules: Rules, number: DealNumber) -> Self {
         let number = u64::from(number);
         let (mask, high_bit, offset) = match number >> 31 {

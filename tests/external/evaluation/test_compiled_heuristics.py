@@ -29,7 +29,10 @@ def load(library, name):
 
 
 def test_the_recipe_gives_what_its_weights_give(tmp_path):
-    run_page(ROOT / "docs/compiled.md", tmp_path)
+    text = (ROOT / "docs/heuristics.md").read_text("utf-8")
+    assert text.count("```py\n") == 1
+    (tmp_path / "page.md").write_text(text.replace("```py\n", "```python\n"), "utf-8")
+    run_page(tmp_path / "page.md", tmp_path)
 
 
 def test_both_kinds_run_in_other_processes_and_stored_ones_open(tmp_path, monkeypatch):
