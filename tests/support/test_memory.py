@@ -85,26 +85,29 @@ policy = fc.Policy(lambda _, mask: np.zeros(mask.shape), observation="cards", ma
 beam(policy, 1)
 check("a heuristic's beam", lambda: beam(heuristic, 15_000), step=16)
 check("a policy's beam", lambda: beam(policy, 8_000), step=8)
+tree = {"seeds": range(200), "search": "levin", "max_nodes": 200}
+check("a policy's tree", lambda: fc.evaluate(policy, **tree), step=8)
 check("boards", lambda: fc.evaluate(fc.Policy("random"), boards=boards, max_steps=1), step=8)
 """,
     "a policy's beam": """
 # The policy's arrays would run out first, so this caps only the step between two of its calls.
 def deepened(depths):
     options = {"observation": "cards", "autoplay": "safe", "record": False}
-    options |= {"mask_repeats": False, "max_steps": 300, "rng_seed": 0, "beam": (10_000, 10**9)}
+    options |= {"mask_repeats": False, "max_steps": 300, "rng_seed": 0}
+    options["search"] = ("beam", 10**9, 10_000)
     playout = fc._core.Playout(fc._core.Games(fc._core.Deals(seeds=[0])), **options)
     for _ in range(depths):
-        playout.branch(np.zeros((len(playout), 260)))
+        playout.branch(np.zeros((len(playout), 260), np.float32), 1)
     return playout
 
-def deepen(playout, costs):
-    playout.branch(costs)
+def deepen(playout, scores):
+    playout.branch(scores, 1)
     assert len(playout), "the beam gave up in silence, which counts as a loss"
 
 for step in (2, 4, 6):
     playout = deepened(7)
-    costs = np.zeros((len(playout), 260))
-    assert next(outcomes(lambda: deepen(playout, costs), step)) == "MemoryError"
+    scores = np.zeros((len(playout), 260), np.float32)
+    assert next(outcomes(lambda: deepen(playout, scores), step)) == "MemoryError"
 """,
 }
 

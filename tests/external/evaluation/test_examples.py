@@ -7,6 +7,7 @@ import sys
 from doc_blocks import ROOT
 
 import freecell as fc
+from freecell._cli import main
 
 
 def run(script, *arguments):
@@ -24,7 +25,7 @@ def test_the_tree_search_beats_its_network_and_passes_the_audit(tmp_path):
     plain = fc.evaluate(fc.Policy("baseline"), seeds=suite["seeds"][:40], rules=suite["rules"])
     assert searched.win_rate > plain.win_rate
     assert searched.table["nodes"].to_numpy().sum() > 5 * searched.table["steps"].to_numpy().sum()
-    assert "passed" in run("-m", "freecell", "audit", tmp_path)
+    assert main(["audit", str(tmp_path)]) == 0
 
 
 def test_the_benchmark_of_positions_runs():
