@@ -6,7 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -84,7 +84,7 @@ class Table:
     """A game, and the commands that a player gives."""
 
     def __init__(self, start: Start, autoplay: options.Autoplay, max_nodes: int | None) -> None:
-        self.autoplay = autoplay.value
+        self.autoplay: Any = autoplay.value
         self.budget = options.given(max_nodes=max_nodes, timeout=_THINKING_SECONDS)
         self._begin(start)
 

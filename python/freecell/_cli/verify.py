@@ -88,7 +88,7 @@ def _start(given: Start | None, text: bytes, name: str, rules: Rules) -> Start:
 def _replay(
     start: Game, text: bytes, dialect: options.Dialect | None, max_nodes: int
 ) -> dict[str, Any]:
-    given = dialect.value if dialect else None
+    given: Any = dialect.value if dialect else None
     actions = read_solution(start, text, given).tolist()
     name, written = written_moves(start, text, given)
     game = start.copy()
