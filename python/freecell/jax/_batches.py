@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.typing import ArrayLike
 
@@ -24,7 +25,7 @@ def batched(method: Callable[..., Result]) -> Callable[..., Result]:
         batch = arguments[0].shape
         size, axes = math.prod(batch), len(batch)
         flat = jax.tree.map(lambda x: x.reshape(size, *x.shape[axes:]), arguments)
-        if not size:  # XLA cannot look anything up in an empty array.
+        if size == 0:  # XLA cannot look anything up in an empty array.
             flat = jax.tree.map(lambda x: jnp.zeros((1, *x.shape[1:]), x.dtype), flat)
         with jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
             results = method(self, *flat)
@@ -64,6 +65,9 @@ def integers(name: str, values: ArrayLike) -> Array:
 
 def actions_for(cards: Array, action: ArrayLike) -> Array:
     """An action for each position, in the widest type that JAX has."""
+    if isinstance(action, np.ndarray | np.integer) and action.dtype.kind in "iu":
+        # Without x64, JAX would keep only the low 32 bits, which may be a legal action.
+        action = np.where(action == action.astype(np.int32), action.astype(np.int32), -1)
     return jnp.broadcast_to(integers("action", action).astype(int), cards.shape[:-2])
 
 

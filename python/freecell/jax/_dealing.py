@@ -11,7 +11,7 @@ import numpy as np
 from jax import Array, lax
 
 from freecell import _core
-from freecell.jax._planes import CARD, NO_CARD, stored
+from freecell.jax._planes import CARD, NO_CARD, barrier, highest_at, stored
 from freecell.jax._position import ABSENT, FIRST_CELL, Position
 
 Limbs = list[Any]
@@ -82,16 +82,17 @@ def deal(rules: _core.Rules, seeds: Array) -> Position:
     """The deals of seeds that are two words each: (games, 2)."""
     deck = 4 * rules.ranks
     lasts = np.arange(deck - 1, 0, -1, dtype=np.int8)[:, None]
-    others = _below(lasts + 1, _draws(seeds, deck - 1))[0].astype(np.int8)
+    others = barrier(_below(lasts + 1, _draws(seeds, deck - 1))[0].astype(np.int8))
 
     def swap(place: Array, pair: Any) -> tuple[Array, None]:
         last, other = pair
         return jnp.where(place == last, other, jnp.where(place == other, last, place)), None
 
-    # Each card's place is followed through the swaps, which needs no indexing. Undoing them leads
-    # from the place under that to the card there.
-    place, _ = lax.scan(swap, CARD + jnp.zeros_like(others[0]), (lasts, others))
-    under, _ = lax.scan(swap, place - rules.columns, (lasts, others), reverse=True)
+    # Each card's place is followed through the swaps, which needs no indexing.
+    place = barrier(
+        lax.scan(swap, CARD + jnp.zeros_like(others[0]), (lasts, others), unroll=True)[0]
+    )
+    under = highest_at(stored(place - rules.columns), place, CARD + jnp.zeros_like(place))
 
     in_columns = deck - rules.filled_cells
     level, column = jnp.divmod(place, rules.columns)

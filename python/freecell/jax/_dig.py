@@ -11,8 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from freecell.jax._columns import scan_columns
-from freecell.jax._planes import CARD, SUIT, at, by_suit
+from freecell.jax._columns import Line
+from freecell.jax._planes import CARD, SUIT, at, barrier, by_suit, packed, stored
 from freecell.jax._position import PREVIOUS, Position
 
 Cards = list[Array]
@@ -61,7 +61,7 @@ def _left_over(loose: Cards, exposed: Cards, alternates: bool) -> Cards:
     return [one ^ first, two ^ second]
 
 
-def _take_apart(position: Position, room: Array) -> list[Array]:
+def _take_apart(position: Position, line: Line, room: Array) -> list[Array]:
     """For each card: the room when it is uncovered, the least until then, the room after it, and
     its fate plus 4 for each card that has gone home by then."""
     alternates, cards_home = position.rules.build == "alternate", position.cards_home
@@ -72,40 +72,43 @@ def _take_apart(position: Position, room: Array) -> list[Array]:
     )
     places = room + _size(in_cells)
 
-    def start(top: Array) -> tuple[Cards, Cards, Cards, Array]:
-        elsewhere = [word ^ own for word, own in zip(exposed, _set_of(top), strict=True)]
-        return elsewhere, home_or_loose, in_cells, room
+    def take_off(above: Cards, own: Cards) -> tuple[Cards, Cards]:
+        dug = [above[0] | own[0], above[1] | own[1]]
+        return dug, dug
 
-    def take_off(dug: tuple[Cards, Cards, Cards, Array], card: Array) -> Any:
-        (exposed, home_or_loose, in_cells, least), own = dug, _set_of(card)
-        kind = [own[0] | own[1]] * 2 if alternates else own
-        frees_child = _meet([_children(word, alternates) for word in kind], in_cells)
-        uncovered = places - _size(in_cells) + frees_child
+    own = _set_of(line.cards)
+    dug = line.scan(take_off, [jnp.zeros_like(exposed[0])] * 2, own, from_top=True)
+    home_or_loose = [home_or_loose[0] | dug[0], home_or_loose[1] | dug[1]]
+    # The carry clears each suit's unbroken sequence from the ace, which is home.
+    loose = [word & word + 0x1_0001 for word in home_or_loose]
+    elsewhere = [exposed[0] & ~dug[0], exposed[1] & ~dug[1]]
+    cells_after = barrier(_left_over(loose, elsewhere, alternates))
+    # A card finds in the cells what the card above it left there.
+    cells_before = [
+        jnp.where(line.is_top, now, stored(jnp.roll(later, -1, 0)))
+        for now, later in zip(in_cells, cells_after, strict=True)
+    ]
 
-        home_or_loose = [home_or_loose[0] | own[0], home_or_loose[1] | own[1]]
-        # The carry clears each suit's unbroken sequence from the ace, which is home.
-        loose = [word & word + 0x1_0001 for word in home_or_loose]
-        in_cells = _left_over(loose, exposed, alternates)
-        after = places - _size(in_cells)
-        fate = jnp.where(_meet(kind, in_cells), _TO_CELL, _TO_PARENT)
-        fate = jnp.where(_meet(own, loose), fate, _TO_HOME)
-        sent_home = (_size(home_or_loose) - _size(loose) - cards_home).clip(max=15)
-        found = [uncovered, least, after, fate + 4 * sent_home]
-        return (exposed, home_or_loose, in_cells, jnp.minimum(least, after)), found
-
-    return scan_columns(position, start, take_off, from_top=True)
+    kind = [own[0] | own[1]] * 2 if alternates else own
+    frees_child = _meet([_children(word, alternates) for word in kind], cells_before)
+    uncovered, after = places - _size(cells_before) + frees_child, places - _size(cells_after)
+    least = line.scan(lambda low, new: (jnp.minimum(low, new), low), room, after, from_top=True)
+    fate = jnp.where(_meet(kind, cells_after), _TO_CELL, _TO_PARENT)
+    fate = jnp.where(_meet(own, loose), fate, _TO_HOME)
+    sent_home = (_size(home_or_loose) - _size(loose) - cards_home).clip(max=15)
+    return line.by_card(packed([uncovered, least, after, fate + 4 * sent_home]))
 
 
 def _shown(room: Array) -> Array:
     return (room + 8).clip(1, 15)
 
 
-def dig(position: Position) -> dict[str, Array]:
+def dig(position: Position, line: Line) -> dict[str, Array]:
     """The planes of the dig, by name."""
     (empty_columns, free_cells), highest = position.vacancies, position.highest_in_pile
     room_of_column = int(position.rules.empty_column == "any")
     room = free_cells + room_of_column * empty_columns
-    uncovered, least, after, both = _take_apart(position, room)
+    uncovered, least, after, both = _take_apart(position, line, room)
     sent_home, fate, least_after = both >> 2, both & 3, jnp.minimum(least, after)
     emptied = (after + room_of_column) * ((position.height == 1) & (least_after >= 0))
     in_column = {

@@ -61,7 +61,10 @@ class Env:
         self._rules, self._autoplay, self._observation = game.rules, autoplay, observation
 
     def init(self, key: jax.Array) -> State:
-        """A fresh deal. The key's 64 bits are its seed, so `jax.random.key(7)` deals seed 7."""
+        """A fresh deal. The key's 64 bits are its seed, so `jax.random.key(7)` deals seed 7.
+
+        Of a longer key, the last two words count. A deal that is over at once is `terminated`.
+        """
         return self._init(*seed_of(key))
 
     def from_cards(self, cards: ArrayLike) -> State:
@@ -87,7 +90,7 @@ class Env:
 
     @batched
     def _init(self, high: jax.Array, low: jax.Array) -> State:
-        position = collect(deal(self._rules, jnp.stack([high, low], 1)), self._autoplay)
+        (position,) = collect(self._autoplay, deal(self._rules, jnp.stack([high, low], 1)))
         return self._state(position, jnp.zeros_like(low, np.float32), np.ones(1, bool))
 
     @batched
@@ -95,9 +98,9 @@ class Env:
         before, is_valid = read(self._rules, cards)
         if self._observation == "grid":
             is_valid &= ~any_card(before.height + RANK > GRID_DEPTH)
-        before = collect(before, self._autoplay)
+        (before,) = collect(self._autoplay, before)
         position, moved = play(before, legal_actions(before), actions)
-        position = collect(position, self._autoplay)
+        (position,) = collect(self._autoplay, position)
         # A table, because the engine divides and adds in float64.
         rewards = jnp.asarray(np.arange(53) / (4 * self._rules.ranks) + [[0], [1]], np.float32)
         wins = (moved & is_won(position)).astype(int)

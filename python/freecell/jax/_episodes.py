@@ -126,7 +126,7 @@ class EpisodeEnv:
         seed = stream = jnp.stack([high, low], 1)
         if self._pool is not None:
             seed, stream = draw_seed(stream, self._pool)
-        position = collect(deal(self._rules, seed), self._autoplay)
+        (position,) = collect(self._autoplay, deal(self._rules, seed))
         *shown, rows = show(position, legal_actions(position), self._observation)
         reward, no, steps = (jnp.zeros_like(low, kind) for kind in (np.float32, bool, np.int32))
         memory = rows, stream, History.empty(steps, self._limit) if self._mask_repeats else None
@@ -139,7 +139,10 @@ class EpisodeEnv:
         before = Position.of(self._rules, *planes)
         is_running = ~(state.terminated | state.truncated) | self._autoreset
         position, moved = play(before, legal * is_running, actions)
-        position = collect(position, self._autoplay)
+        # Every game is dealt anew, since a compiled program cannot single some out.
+        next_seed, next_stream = draw_seed(stream, self._pool)
+        dealt = [deal(self._rules, next_seed)] if self._autoreset else []
+        position, *fresh = collect(self._autoplay, position, *dealt)
         legal = legal_actions(position)
         if history:
             history = history.after(before, position, moved)
@@ -157,11 +160,8 @@ class EpisodeEnv:
         outcome = jnp.where(is_running, reward, 0), terminated, truncated, won
 
         if self._autoreset:
-            # Every game is dealt anew, since a compiled program cannot single some out.
             ended = terminated | truncated
-            next_seed, next_stream = draw_seed(stream, self._pool)
-            fresh = collect(deal(self._rules, next_seed), self._autoplay)
-            position = jax.tree.map(lambda *both: jnp.where(ended, *both), fresh, position)
+            position = jax.tree.map(lambda *both: jnp.where(ended, *both), *fresh, position)
             legal = jnp.where(ended, legal_actions(position), legal)
             seed = jnp.where(ended[:, None], next_seed, seed)
             stream = jnp.where(ended[:, None], next_stream, stream)

@@ -35,7 +35,7 @@ class _Arrays(Arrays):
 
     def pick(self, flags: Any) -> Any:
         # The true flags first, as from a stable sort, which would take much longer.
-        counts, indices = flags.cumsum(), jnp.arange(len(flags))
+        counts, indices = flags.cumsum(), jnp.arange(flags.size)
         order = jnp.where(flags, counts - 1, counts[-1] + indices - counts)
         return self.put(indices, order, self.rows)
 
@@ -98,6 +98,9 @@ class CardNetwork:
         return params
 
     @partial(jax.jit, static_argnums=0)
+    @jax.numpy_rank_promotion("allow")
+    # By default GPUs and TPUs round a product's factors, enough to change a quarter of all games.
+    @jax.default_matmul_precision("highest")
     def apply(self, params: Params, obs: ArrayLike, mask: ArrayLike) -> tuple[Array, Array]:
         """Logits `(..., 260)`, which are minus infinity outside the mask, and values `(...)`."""
         self._check(params)
@@ -119,7 +122,7 @@ class CardNetwork:
 
         # A position needs about a row for each column and cell, and 52 at the very most.
         usual = (self._rules.columns + self._rules.cells + 1) * size + 64
-        if usual >= 26 * size:
+        if jax.export.is_symbolic_dim(size) or usual >= 26 * size:
             logits, values = forward(52 * size, params)
         else:
             overflows = card_rows(reach, masks, tables, _Arrays(usual + 1)).shown[-1]

@@ -8,7 +8,7 @@ from jax import Array, lax
 
 from freecell import _core
 from freecell._support.options import ObservationKind
-from freecell.jax._columns import scan_columns
+from freecell.jax._columns import Line
 from freecell.jax._dig import dig
 from freecell.jax._planes import (
     CARD,
@@ -17,6 +17,7 @@ from freecell.jax._planes import (
     SUIT,
     any_card,
     at,
+    barrier,
     packed,
     stored,
     transposed,
@@ -43,25 +44,27 @@ def show(position: Position, legal: Array, kind: ObservationKind) -> list[Array]
 
 
 def _grid(position: Position) -> Array:
-    rules, games = position.rules, np.arange(position.pile.shape[1])
+    rules, games = position.rules, jnp.arange(position.pile.shape[1])
     slots = np.array([rules.cells, 4] + [rules.columns] * GRID_DEPTH)[:, None]
     blank = np.where(np.arange(10) < slots, NO_CARD, _NO_SLOT).astype(np.uint8)
     row = jnp.where(position.in_column, position.height + 1, position.home)
     # Slot 10 is off the grid.
     is_shown = position.in_play | (at(position.foundations, SUIT) == RANK + 1)
     slot = jnp.where(is_shown, jnp.where(position.home, SUIT, position.pile % FIRST_CELL), 10)
-    grids = jnp.broadcast_to(blank, (len(games), *blank.shape))
+    grids = jnp.broadcast_to(blank, (*games.shape, *blank.shape))
     return grids.at[games, row, slot].set(CARD.astype(np.uint8), mode="drop")
 
 
 def _features(position: Position, kind: ObservationKind) -> Array:
-    scales, named = _core.feature_scales(position.rules), _counts(position)
+    position = barrier(position)
+    line = Line(position)
+    scales, named = _core.feature_scales(position.rules), _counts(position, line)
     planes = [
         jnp.minimum(named[name].astype(np.uint8), int(cap)) * (position.rules.ranks > RANK)
         for name, cap in zip(_core.CARD_FEATURES, scales, strict=True)
     ]
     if kind == "reach":
-        named = dig(position)
+        named = dig(position, line)
         planes += [named[name] for name in _core.REACH_FEATURES[len(planes) :]]
     words = stored([packed(planes[first : first + 4]) for first in range(0, len(planes), 4)])
     # One word at a time stays in the cache.
@@ -70,7 +73,7 @@ def _features(position: Position, kind: ObservationKind) -> Array:
     return rows * (1 / scales) if kind == "features" else rows
 
 
-def _counts(position: Position) -> dict[str, Any]:
+def _counts(position: Position, line: Line) -> dict[str, Any]:
     """The planes of `"counts"` by name, before they are capped."""
 
     def either(plane: Array, relatives: list[Any]) -> Any:
@@ -81,7 +84,7 @@ def _counts(position: Position) -> dict[str, Any]:
     child_in_cell = either(in_cell, position.children)
     near = [either(exposed, position.parents), either(exposed, position.children), child_in_cell]
     under_wait, *near_under = unpacked(at(packed([wait, *near]), position.under))
-    blocks, least_wait, blockers, need = _beneath(position)
+    blocks, least_wait, blockers, need = _beneath(position, line)
     planes = {
         "in_cell": in_cell,
         "home": position.home,
@@ -120,24 +123,24 @@ def _counts(position: Position) -> dict[str, Any]:
     return planes
 
 
-def _beneath(position: Position) -> list[Array]:
+def _beneath(position: Position, line: Line) -> list[Array]:
     """1 for a blocker, or 2 if it blocks its own suit; then the three `beneath_` columns."""
-    foundations = position.foundations
+    # These words have a byte for each suit.
+    rank, byte = line.cards >> 2, 8 * (line.cards & 3).astype(np.uint32)
+    wait = rank - (packed(list(position.foundations)) >> byte).astype(np.int8)
 
-    def start(card: Array) -> list[Array]:
-        least_ranks, least_wait = jnp.full_like(foundations, 12), jnp.full_like(card, 12)
-        return [least_ranks, least_wait, jnp.zeros_like(card), jnp.zeros_like(card, np.int16)]
-
-    def climb(beneath: list[Array], card: Array) -> tuple[list[Array], list[Array]]:
-        least_ranks, least_wait, blockers, need = beneath
-        rank, is_own_suit = card >> 2, card & 3 == SUIT[:4]
-        wait = rank - (foundations * is_own_suit).max(0)
-        blocks = ((least_ranks < rank) * (np.int8(1) + is_own_suit)).max(0)
+    def climb(beneath: list[Array], card: list[Array]) -> tuple[list[Array], Array]:
+        (least_rank, least_by_suit, least_wait, blockers, need), (rank, byte, wait) = beneath, card
+        own_least = (least_by_suit >> byte).astype(np.int8)
+        blocks = (least_rank < rank).astype(np.int8) + (own_least < rank)
         return [
-            jnp.minimum(least_ranks, jnp.where(is_own_suit, rank, 12)),
+            jnp.minimum(least_rank, rank),
+            least_by_suit - (jnp.maximum(own_least - rank, 0).astype(np.uint32) << byte),
             jnp.minimum(least_wait, wait),
             blockers + (blocks > 0),
             jnp.minimum((need * 3 >> 2) + (np.int16(128) >> wait), 255),
-        ], [blocks, least_wait, blockers, need]
+        ], packed([blocks, least_wait, blockers, need])
 
-    return scan_columns(position, start, climb, from_top=False)
+    king, zero = jnp.full_like(rank[0], 12), jnp.zeros_like(rank[0])
+    start = [king, packed([king] * 4), king, zero, zero.astype(np.int16)]
+    return line.by_card(line.scan(climb, start, [rank, byte, wait], from_top=False))

@@ -17,13 +17,18 @@ CARD: Any = np.arange(52, dtype=np.int8)[:, None]
 RANK, SUIT = CARD // 4, CARD % 4
 
 
-def stored(arrays: Any) -> Any:
-    """The same arrays, computed once and on their own.
-
-    XLA would otherwise fuse them into each use, and on a CPU one look-up or transpose in a fused
-    loop keeps all of it from being vectorised. Without this a step takes several times as long.
-    """
+def barrier(arrays: Any) -> Any:
+    """The same arrays, computed once and on their own, where XLA would fuse them into each use."""
     return lax.optimization_barrier(arrays)  # type: ignore[no-untyped-call]
+
+
+def stored(arrays: Any) -> Any:
+    """A `barrier` on the CPU alone. On a GPU each would cost the launch of a kernel.
+
+    On a CPU, one look-up or transpose in a fused loop keeps all of it from being vectorised.
+    Without this a step takes several times as long.
+    """
+    return lax.platform_dependent(arrays, cpu=barrier, default=lambda same: same)
 
 
 def at(plane: Array, cards: Any) -> Any:
@@ -43,10 +48,19 @@ def by_suit(plane: Array, dtype: Any = np.int8) -> Any:
 
 def highest_at(slots: Any, slot: Array, values: Array) -> Any:
     """For each of `slots`, a column, the highest value among the cards whose `slot` it is, or 0."""
-    # XLA fuses a chain of maxima, where a reduction would first store all 52 terms.
-    ranks = zip(*(stored(plane).reshape(13, 4, 1, -1) for plane in (slot, values)), strict=True)
-    terms = (jnp.where(own == slots, value, 0) for own, value in ranks)
-    return stored(functools.reduce(jnp.maximum, terms)).max(0)
+
+    def chained(slot: Array, values: Array) -> Array:
+        # A CPU fuses a chain of maxima, where a reduction would first store all 52 terms.
+        ranks = zip(
+            *(barrier(plane).reshape(13, 4, 1, -1) for plane in (slot, values)), strict=True
+        )
+        terms = (jnp.where(own == slots, value, 0) for own, value in ranks)
+        return jnp.max(barrier(functools.reduce(jnp.maximum, terms)), 0)
+
+    def reduced(slot: Array, values: Array) -> Array:
+        return jnp.where(slot[:, None] == slots, values[:, None], 0).max(0)
+
+    return lax.platform_dependent(slot, values, cpu=chained, default=reduced)
 
 
 def any_card(plane: Array) -> Any:

@@ -70,30 +70,44 @@ def play(position: Position, legal: Array, action: Array) -> tuple[Position, Arr
     return Position.of(position.rules, pile, under, position.height + run * rise), is_legal[0]
 
 
-def collect(position: Position, autoplay: Autoplay) -> Position:
-    """The position after autoplay. Each round looks at the next card of each suit."""
+def collect(autoplay: Autoplay, *positions: Position) -> list[Position]:
+    """The positions after autoplay. They share one loop, as each of its turns waits for a GPU."""
     if autoplay == "off":
-        return position
-    rules, places = position.rules, stored(packed([position.pile, position.height]))
+        return list(positions)
+    places = stored([packed([position.pile, position.height]) for position in positions])
 
-    def send_home(carry: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
-        ranks, lengths, _ = carry
-        pile, height, *_ = unpacked(at(places, 4 * ranks + SUIT[:4]))
-        may_go = ranks < rules.ranks
-        if autoplay == "safe" and rules.build == "alternate":
-            black, red = jnp.minimum(ranks[0], ranks[3]), jnp.minimum(ranks[1], ranks[2])
-            may_go &= ranks <= jnp.stack([red, black, black, red]).clip(min=1)
-        pile, height = stored((jnp.where(may_go, pile, HOME), height))
-        # By suit and pile: whether that suit's card is on top of that pile.
-        goes = (pile[:, None] == position.piles) & (height[:, None] == lengths)
-        goes = stored(goes.astype(np.int8))
-        return ranks + goes.max(1), lengths - goes.max(0), goes.max() > 0
+    def send_home(carry: tuple[list[Any], Any]) -> tuple[list[Any], Any]:
+        batches = zip(positions, places, carry[0], strict=True)
+        rounds = [_round(autoplay, position, place, *tops) for position, place, tops in batches]
+        return [tops for tops, _ in rounds], sum(went for _, went in rounds) > 0
 
-    start = position.foundations, position.lengths, jnp.ones_like(position.pile, bool, ())
-    foundations, lengths, _ = lax.while_loop(lambda carry: carry[2], send_home, start)
+    start = [(position.foundations, position.lengths) for position in positions]
+    is_busy = jnp.ones_like(positions[0].pile, bool, ())
+    tops, _ = lax.while_loop(lambda carry: carry[1], send_home, (start, is_busy))
+    return [_with_home(position, *top) for position, top in zip(positions, tops, strict=True)]
+
+
+def _round(
+    autoplay: Autoplay, position: Position, places: Array, ranks: Array, lengths: Array
+) -> Any:
+    """Tries the next card of each suit. Gives the foundations and lengths, and 1 if any went."""
+    rules = position.rules
+    pile, height, *_ = unpacked(at(places, 4 * ranks + SUIT[:4]))
+    may_go = ranks < rules.ranks
+    if autoplay == "safe" and rules.build == "alternate":
+        black, red = jnp.minimum(ranks[0], ranks[3]), jnp.minimum(ranks[1], ranks[2])
+        may_go &= ranks <= jnp.stack([red, black, black, red]).clip(min=1)
+    pile, height = stored((jnp.where(may_go, pile, HOME), height))
+    # By suit and pile: whether that suit's card is on top of that pile.
+    goes = (pile[:, None] == position.piles) & (height[:, None] == lengths)
+    goes = stored(goes.astype(np.int8))
+    return (ranks + goes.max(1), lengths - goes.max(0)), goes.max()
+
+
+def _with_home(position: Position, foundations: Array, lengths: Array) -> Position:
     home = at(foundations, SUIT) > RANK
     pile, under = jnp.where(home, HOME, position.pile), jnp.where(home, NO_CARD, position.under)
-    return Position(rules, pile, under, position.height * ~home, lengths)
+    return Position(position.rules, pile, under, position.height * ~home, lengths)
 
 
 def is_won(position: Position) -> Any:

@@ -208,13 +208,35 @@ def test_all_exports_for_a_gpu_without_a_call_to_the_host(x64):
     assert types == [*state, "bool", "bool", "int32", "uint32", "uint8", *state]
 
 
-def test_an_exported_step_plays():
+@pytest.mark.parametrize("env", [Env(observation="cards"), EpisodeEnv(SMALL, observation="grid")])
+def test_an_exported_step_plays_any_number_of_games_in_another_process(env, tmp_path):
+    state = env.init(keys(range(ROWS)))
+    arguments = state, state.legal_action_mask.argmax(1)
+    shapes = jax.export.symbolic_args_specs(arguments, "games, ...")
+    (tmp_path / "step").write_bytes(jax.export.export(jax.jit(env.step))(*shapes).serialize())
+    (tmp_path / "arguments").write_bytes(pickle.dumps(jax.device_get(arguments)))
+    program = """
+import pathlib, pickle, sys, jax, freecell.jax
+step = jax.export.deserialize(pathlib.Path("step").read_bytes())
+state = step.call(*pickle.loads(pathlib.Path("arguments").read_bytes()))
+sys.stdout.buffer.write(pickle.dumps(jax.device_get(state)))
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path)
+    assert_same(pickle.loads(output), env.step(*arguments))
+
+
+def test_an_action_past_32_bits_is_not_played_as_its_low_half():
     env = ENVS["cards"]
     state = env.init(keys(range(ROWS)))
-    actions = state.legal_action_mask.argmax(1)
-    step = jax.jit(lambda cards, actions: env.step(state._replace(cards=cards), actions)[:])
-    exported = jax.export.export(step)(state.cards, actions)
-    assert_same(exported.call(state.cards, actions), env.step(state, actions)[:])
+    legal = np.array(state.legal_action_mask.argmax(1), np.int64)
+    assert (env.step(state, legal).cards != state.cards).any((1, 2)).all()
+    for actions in (
+        legal + 2**32,
+        legal - 2**32,
+        legal.astype(np.uint64) + 2**63,
+        legal[0] + 2**32,
+    ):
+        assert_same(env.step(state, actions).cards, state.cards)
 
 
 def test_two_devices_give_the_gradients_of_one():

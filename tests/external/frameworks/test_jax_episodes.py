@@ -61,6 +61,18 @@ def choose(rng, masks, lines, step):
 
 @pytest.mark.parametrize("options", CASES, ids=str)
 def test_100_000_steps_are_those_of_the_vector_env(options):
+    check_against_the_engine(options)
+
+
+def test_the_code_for_accelerators_gives_the_same(monkeypatch):
+    def as_on_a_gpu(*arguments, cpu, default):
+        return default(*arguments)
+
+    monkeypatch.setattr(jax.lax, "platform_dependent", as_on_a_gpu)
+    check_against_the_engine({"rules": "freecell"})
+
+
+def check_against_the_engine(options):
     rng, env = np.random.default_rng(0), EpisodeEnv(**options)
     engine = fc.FreeCellVectorEnv(ROWS, autoreset_mode="DISABLED", **PROTOCOL | options)
     first = [0, 2**32 - 1, 2**32, 2**64 - 1, *rng.integers(2**64, size=ROWS - 4, dtype=np.uint64)]

@@ -59,6 +59,23 @@ def test_fresh_weights_go_to_pytorch_and_have_its_gradient(tmp_path):
     assert_close([gradients[name] for name in names], [tensor.grad for tensor in tensors])
 
 
+def test_every_product_has_the_highest_precision_also_in_a_gradient():
+    network = CardNetwork(width=4)
+    gradient = jax.jit(jax.grad(lambda params: network.apply(params, *batch(rows=2))[1].sum()))
+    lines = gradient.lower(network.init(jax.random.key(0))).as_text().splitlines()
+    products = [line for line in lines if "dot_general" in line]
+    assert len(products) >= 10
+    assert all("[HIGHEST, HIGHEST]" in line for line in products)
+
+
+def test_it_exports_for_any_number_of_rows_without_rank_promotion():
+    (network, params), rows = CardNetwork.pretrained(), batch(rows=3)
+    apply = jax.jit(functools.partial(network.apply, params))
+    with jax.numpy_rank_promotion("raise"):
+        exported = jax.export.export(apply)(*jax.export.symbolic_args_specs(rows, "rows, ..."))
+    assert_close(exported.call(*rows), freecell.torch.CardNetwork.pretrained()(*rows))
+
+
 def test_bad_arguments_are_named(tmp_path):
     (network, params), (obs, mask) = CardNetwork.pretrained(), batch(rows=2)
     for call, cause in [
