@@ -63,10 +63,21 @@ class CardNetwork(nn.Module):
 
     def _wire(self, rules: RulesLike | None) -> None:
         self._rules = as_rules(rules)
-        # These are no buffers, which `half` would round and `to_empty` would wipe.
-        self._tables = [torch.from_numpy(table) for table in tables_under(self._rules)]
         # This follows the network to any device and dtype, even if its layers are replaced.
         self.register_buffer("_empty", self.first.weight.new_empty(0), persistent=False)
+        self._place_tables()
+
+    def _place_tables(self) -> None:
+        # These are no buffers, which `half` would round and `to_empty` would wipe. A network on the
+        # meta device keeps them on the CPU, for `functional_call` with real weights.
+        device = "cpu" if self._empty.is_meta else self._empty.device
+        self._tables = [torch.from_numpy(table).to(device) for table in tables_under(self._rules)]
+
+    def _apply(self, *arguments: Any, **options: Any) -> "CardNetwork":
+        """PyTorch moves a module to a device through this."""
+        super()._apply(*arguments, **options)  # type: ignore[no-untyped-call]
+        self._place_tables()
+        return self
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)  # type: ignore[no-untyped-call]

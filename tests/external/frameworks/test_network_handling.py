@@ -7,6 +7,7 @@ import pickle
 import numpy as np
 import pytest
 import torch
+import torch._lazy.ts_backend
 from doc_blocks import ROOT
 from sampled_games import sampled_games
 
@@ -81,6 +82,14 @@ def test_a_network_made_on_the_meta_device_takes_weights_later(network):
     assert late(*BATCH)[0].shape == MASKS.shape
     late.to_empty(device="cpu").load_state_dict(network.state_dict())
     assert_same(late(*BATCH), network(*BATCH))
+
+
+def test_the_tables_move_with_the_network_and_keep_their_types(network):
+    """The lazy device is a second one that every build of PyTorch has."""
+    torch._lazy.ts_backend.init()
+    before = network._tables
+    assert {table.device.type for table in network.half().to("lazy")._tables} == {"lazy"}
+    torch.testing.assert_close(network.cpu()._tables, before, atol=0, rtol=0)
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
