@@ -15,21 +15,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from freecell import _core
-from freecell._agents.heuristic import Heuristic, task_threads
-from freecell._agents.playing import play
+from freecell._agents.heuristic import Heuristic
 from freecell._agents.policy import Policy
 from freecell._agents.wiring import wiring_of
 from freecell._agents.wrapping import refuse_bare_network
-
-__all__ = [
-    "play",
-    "playout_options",
-    "scorer",
-    "settings",
-    "task_threads",
-    "traits",
-    "under",
-]
 
 Agent = Heuristic | Policy
 

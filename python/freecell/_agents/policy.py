@@ -1,13 +1,13 @@
 """Policies: players that choose actions from observations."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from freecell import _core
-from freecell._agents import choosing
+from freecell._agents import baseline, choosing
 from freecell._agents.answers import on_cpu, real_numbers
 from freecell._agents.choosing import Masks, Scores
 from freecell._agents.wrapping import refuse_bare_network
@@ -20,31 +20,6 @@ from freecell._support.options import (
     check_not_negative,
 )
 from freecell._support.pickling import Attributes, PicklableValue
-
-
-class _Builtin(NamedTuple):
-    """Its functions take a batch of observations, their masks, and the rules."""
-
-    scores: Callable[[NDArray[Any], Masks, _core.Rules | None], ArrayLike]
-    value: Callable[[NDArray[Any], Masks, _core.Rules | None], ArrayLike] | None = None
-    observations: tuple[str, ...] | None = None
-    """The kinds of observation that it takes, if not all."""
-
-
-def _baseline(*batch: Any) -> tuple[ArrayLike, ArrayLike]:
-    from freecell._agents.baseline import scores_and_values
-
-    return scores_and_values(*batch)
-
-
-_BUILTINS = {
-    "random": _Builtin(lambda _, masks, __: np.zeros(masks.shape)),
-    "baseline": _Builtin(
-        scores=lambda *batch: _baseline(*batch)[0],
-        value=lambda *batch: _baseline(*batch)[1],
-        observations=("features", "reach"),
-    ),
-}
 
 
 class Policy(PicklableValue):
@@ -99,12 +74,12 @@ class Policy(PicklableValue):
             self._rules = _core.as_rules(rules)
 
     def _check_builtin(self, name: str) -> None:
-        if name not in _BUILTINS:
-            names = " and ".join(f'"{name}"' for name in _BUILTINS)
-            raise ValueError(f"the built-in policies are {names}, not {name!r}")
-        if (kinds := _BUILTINS[name].observations) and self._observation not in kinds:
-            needed = " or ".join(f'"{kind}"' for kind in kinds)
-            raise ValueError(f"the {name} needs observation={needed}, not {self._observation!r}")
+        if name not in ("random", "baseline"):
+            raise ValueError(f'the built-in policies are "random" and "baseline", not {name!r}')
+        if name == "baseline" and self._observation not in ("features", "reach"):
+            raise ValueError(
+                f'the baseline needs observation="features" or "reach", not {self._observation!r}'
+            )
         if self._context:
             raise ValueError(f"context=True is for a function, not for {name!r}")
 
@@ -132,11 +107,10 @@ class Policy(PicklableValue):
 
     def value(self, observation: ArrayLike, mask: ArrayLike) -> NDArray[np.float32]:
         """How good a built-in policy takes each position to be. Higher is better."""
-        value = _BUILTINS[self._builtin].value if self._builtin else None
-        if value is None:
+        if self._builtin != "baseline":
             raise ValueError(f"{self!r} has no values")
         observations, masks, is_one = self._batch(observation, mask)
-        values = real_numbers("policy", value(observations, masks, self._rules))
+        values = baseline.scores_and_values(observations, masks, self._rules)[1]
         return values[0] if is_one else values
 
     def _batch(self, observation: ArrayLike, mask: ArrayLike) -> tuple[NDArray[Any], Masks, bool]:
@@ -157,8 +131,10 @@ class Policy(PicklableValue):
         return observations, masks, False
 
     def _ask(self, observations: NDArray[Any], masks: Masks, context: Any) -> Any:
+        if self._builtin == "baseline":
+            return baseline.scores_and_values(observations, masks, self._rules)[0]
         if isinstance(self._source, str):
-            return _BUILTINS[self._source].scores(observations, masks, self._rules)
+            return np.zeros(masks.shape)
         if self._context and context is None:
             raise ValueError("the policy takes a context: pass one, or play it with evaluate")
         # The function gets its own masks, so that it may write on them.

@@ -1,8 +1,7 @@
 """The arguments that several commands take."""
 
-from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -11,33 +10,9 @@ from freecell._agents.wiring import wiring_of
 from freecell._cli import selection
 from freecell._cli.binding import Group
 from freecell._cli.selection import Selection, select
+from freecell._support.options import Autoplay, Search
 
-
-class Dialect(str, Enum):
-    STANDARD = "standard"
-    SUPERMOVE = "supermove"
-    FC_SOLVE = "fc-solve"
-
-
-class Autoplay(str, Enum):
-    SAFE = "safe"
-    OFF = "off"
-    ALL = "all"
-
-
-class Search(str, Enum):
-    BEST_FIRST = "best-first"
-    GREEDY = "greedy"
-    DIVERSE = "diverse"
-    LEVIN = "levin"
-    BEAM = "beam"
-    A_STAR = "a-star"
-
-
-class Layouts(str, Enum):
-    ROWS = "rows"
-    COLUMNS = "columns"
-    SCREEN = "screen"
+Dialect = Literal["standard", "supermove", "fc-solve"]
 
 
 def deal_number(text: str) -> int:
@@ -60,17 +35,10 @@ Deal = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, an object a line.")]
 MaxNodes = Annotated[int | None, _number("The most positions to expand for a deal.")]
 Threads = Annotated[int | None, _number("Threads. By default, all cores.")]
-
-
-def _layout(
-    layout: Annotated[
-        Layouts | None, typer.Option(help="What a board's lines are. By default, as they look.")
-    ] = None,
-) -> str | None:
-    return layout.value if layout else None
-
-
-Layout = Annotated[selection.Layout | None, Group(_layout)]
+Layout = Annotated[
+    selection.Layout | None,
+    typer.Option(help="What a board's lines are. By default, as they look."),
+]
 
 _GAMES = ", ".join(_core.GAMES)
 Game = Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {_GAMES}.")]
@@ -136,7 +104,7 @@ def _deals(
     deals: Annotated[
         str | None, typer.Option(metavar="RANGE", help="Many deals, such as 1-32000.")
     ] = None,
-    layout: Layout,
+    layout: Layout = None,
     rules: Rules,
 ) -> Selection | None:
     return select(rules, boards, seed, deal, seeds, deals, layout)
@@ -194,5 +162,4 @@ Protocol = Annotated[dict[str, Any], Group(_protocol)]
 
 def given(**options: object) -> dict[str, Any]:
     """The options that are set. The others keep the library's defaults."""
-    values = {name: value for name, value in options.items() if value is not None}
-    return {name: v.value if isinstance(v, Enum) else v for name, v in values.items()}
+    return {name: value for name, value in options.items() if value is not None}

@@ -6,14 +6,15 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from freecell import GAMES, BudgetExhausted, Game, ParseError, Rules, hint, solve
+from freecell import GAMES, BudgetExhausted, Game, IllegalMove, ParseError, Rules, hint, solve
 from freecell._cli import options, system
 from freecell._cli.selection import Start, select
 from freecell._render.cards import RANKS
+from freecell._support.options import Autoplay
 from freecell._support.printing import printable
 
 _THINKING_SECONDS = 10
@@ -37,12 +38,12 @@ def play(
     seed: options.Seed = None,
     deal: options.Deal = None,
     *,
-    layout: options.Layout,
+    layout: options.Layout = None,
     rules: options.Rules,
     autoplay: Annotated[
-        options.Autoplay,
+        Autoplay,
         typer.Option(help="What goes home by itself, at once and after each move."),
-    ] = options.Autoplay.OFF,
+    ] = "off",
     max_nodes: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The most positions for a hint.")
     ] = None,
@@ -83,15 +84,13 @@ def _prepare_input(from_terminal: bool) -> None:
 class Table:
     """A game, and the commands that a player gives."""
 
-    def __init__(self, start: Start, autoplay: options.Autoplay, max_nodes: int | None) -> None:
-        self.autoplay: Any = autoplay.value
+    def __init__(self, start: Start, autoplay: Autoplay, max_nodes: int | None) -> None:
+        self.autoplay = autoplay
         self.budget = options.given(max_nodes=max_nodes, timeout=_THINKING_SECONDS)
         self._begin(start)
 
     def _begin(self, start: Start) -> None:
         self.start, self.game = start, Game(board=start.game, autoplay=self.autoplay)
-        # The move count before each turn: undo takes back a move with what autoplay added to it.
-        self.turns: list[int] = []
 
     def obey(self, line: str) -> bool:
         """Carries out a line, and says whether to go on."""
@@ -140,13 +139,12 @@ class Table:
             print("There are no moves left. Type undo, restart or new.")
 
     def move(self, words: list[str]) -> None:
-        refusal, before = None, len(self.turns)
+        refusal, before = None, self.game.moves
         for word in words:
             if refusal := self._refusal(word):
                 break
-            self.turns.append(self.game.moves)
             self.game.play(word)
-        if len(self.turns) > before:
+        if self.game.moves > before:
             self.show()
         if refusal:
             print(refusal)
@@ -159,18 +157,15 @@ class Table:
         return reason and f"{word} is blocked: {reason}."
 
     def undo(self) -> None:
-        if not self.turns:
-            print("There is no move to undo.")
-            return
-        moves = self.turns.pop()
-        while self.game.moves > moves:
+        try:
             self.game.undo()
-        self.show()
+        except IllegalMove:
+            print("There is no move to undo.")
+        else:
+            self.show()
 
     def collect(self) -> None:
-        moves = self.game.moves
         if self.game.collect():
-            self.turns.append(moves)
             self.show()
         else:
             print("No card can go home.")

@@ -1,20 +1,17 @@
 """`freecell puzzles`."""
 
-from enum import Enum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from freecell._cli.output import print_json
 
 
-class Split(str, Enum):
-    TEST = "test"
-    TRAIN = "train"
-
-
 def puzzles(
-    split: Annotated[Split, typer.Option(help="The fixed test puzzles, or others to train on.")],
+    split: Annotated[
+        Literal["test", "train"],
+        typer.Option(help="The fixed test puzzles, or others to train on."),
+    ],
     level: Annotated[
         list[int] | None,
         typer.Option(metavar="N", help="A level from 1 to 10; may be repeated. By default, all."),
@@ -28,6 +25,6 @@ def puzzles(
     from freecell.text._puzzles import LEVELS, generate
 
     # Every level is checked before the first line is printed.
-    for stream in [generate(each, count, split.value, seed) for each in level or LEVELS]:
+    for stream in [generate(each, count, split, seed) for each in level or LEVELS]:
         for puzzle in stream:
             print_json(puzzle)

@@ -5,7 +5,6 @@ import io
 import sys
 import time
 from collections.abc import Generator, Iterator
-from enum import Enum
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,6 +16,7 @@ from freecell._cli import options
 from freecell._cli.output import ExitCode, print_json, writing
 from freecell._cli.selection import Selection, Start, required
 from freecell._core import write_solution
+from freecell._data.solver import Mode
 from freecell._support.progress import progress
 
 _FIRST_BATCH, _LARGEST_BATCH = 32, 2**15
@@ -25,20 +25,12 @@ _BATCH_SECONDS = 1.0
 _Batch = list[tuple[Start, Solution]]
 
 
-class Mode(str, Enum):
-    FAST = "fast"
-    SHORT = "short"
-    OPTIMAL = "optimal"
-
-
 def solve(
     deals: options.Deals,
     mode: Annotated[
         Mode, typer.Option(help="Any win, one with few moves, or a shortest.")
-    ] = Mode.FAST,
-    dialect: Annotated[
-        options.Dialect, typer.Option(help="How to write the moves.")
-    ] = options.Dialect.STANDARD,
+    ] = "fast",
+    dialect: Annotated[options.Dialect, typer.Option(help="How to write the moves.")] = "standard",
     max_nodes: options.MaxNodes = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="The most time for a deal.")
@@ -138,18 +130,18 @@ def _print(
     start: Start, solution: Solution, mode: Mode, dialect: options.Dialect, json: bool, spaced: bool
 ) -> None:
     solved = solution.status == "solved"
-    text = write_solution(start.game, solution.actions, dialect.value) if solved else None
+    text = write_solution(start.game, solution.actions, dialect) if solved else None
     if json:
         found = {"moves": solution.moves if solved else None, "nodes": solution.nodes}
         found["lower_bound"] = solution.lower_bound
-        written = {"dialect": dialect.value, "solution": text, "actions": solution.actions.tolist()}
+        written = {"dialect": dialect, "solution": text, "actions": solution.actions.tolist()}
         print_json({**start.record, "status": solution.status, **found, **written})
     elif solved:
         length = f"{solution.moves} moves"
-        if mode == Mode.OPTIMAL:
+        if mode == "optimal":
             is_proved = solution.lower_bound == solution.moves
             length += " (the fewest)" if is_proved else f" (no win is under {solution.lower_bound})"
-        print(f"# {start}: solved in {length}, {dialect.value} dialect")
+        print(f"# {start}: solved in {length}, {dialect} dialect")
         print(text, end="\n" if spaced else "")
     elif solution.status == "unsolvable":
         print(f"# {start}: unsolvable")

@@ -3,9 +3,8 @@
 import csv
 import io
 import re
-from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -19,13 +18,6 @@ _NOT_TEXT = re.compile(
 )
 
 
-class Format(str, Enum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-    CSV = "csv"
-    LATEX = "latex"
-
-
 def table(
     folders: Annotated[
         list[str],
@@ -34,7 +26,9 @@ def table(
             help="A benchmark's --out. Or a pattern in quotes, for the runs of one method.",
         ),
     ],
-    format: Annotated[Format, typer.Option(help="LaTeX needs booktabs.")] = Format.TEXT,
+    format: Annotated[
+        Literal["text", "markdown", "csv", "latex"], typer.Option(help="LaTeX needs booktabs.")
+    ] = "text",
 ) -> None:
     """Print the percent of each suite that each method won, with its 95% interval."""
     from freecell._cli.sides import is_pattern, matches
@@ -44,7 +38,7 @@ def table(
     for name, folder in zip(names, folders, strict=True):
         runs = matches(folder) if is_pattern(folder) else [folder]
         methods[name if names.count(name) == 1 else folder] = runs
-    print(formatted(freecell.table(methods), format.value))
+    print(formatted(freecell.table(methods), format))
 
 
 def formatted(results: Any, format: str) -> str:

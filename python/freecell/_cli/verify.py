@@ -36,7 +36,7 @@ def verify(
     seed: options.Seed = None,
     deal: options.Deal = None,
     *,
-    layout: options.Layout,
+    layout: options.Layout = None,
     rules: options.Rules,
     dialect: Annotated[
         options.Dialect | None, typer.Option(help="By default, the first in which it wins.")
@@ -88,9 +88,8 @@ def _start(given: Start | None, text: bytes, name: str, rules: Rules) -> Start:
 def _replay(
     start: Game, text: bytes, dialect: options.Dialect | None, max_nodes: int
 ) -> dict[str, Any]:
-    given: Any = dialect.value if dialect else None
-    actions = read_solution(start, text, given).tolist()
-    name, written = written_moves(start, text, given)
+    actions = read_solution(start, text, dialect).tolist()
+    name, written = written_moves(start, text, dialect)
     game = start.copy()
     for action in actions:
         game.play(action)

@@ -8,7 +8,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from freecell import _core
-from freecell._agents import Heuristic, Policy, interface
+from freecell._agents import Heuristic, Policy, interface, playing
 from freecell._agents.context import NOT_COUNTED
 from freecell._core import Games
 from freecell._evaluation.chunks import missing_chunks
@@ -17,17 +17,6 @@ from freecell._evaluation.tables import Results
 from freecell._support.options import MAX_EPISODE_STEPS, Autoplay
 
 DEFAULTS = {"max_nodes": 10_000, "beam_width": 64, "max_steps": MAX_EPISODE_STEPS, "rng_seed": 0}
-# Those of these options that each search uses. `None` is a policy that just plays.
-_OPTIONS_OF_SEARCH: dict[str | None, tuple[str, ...]] = {
-    None: ("max_steps",),
-    "best-first": ("max_nodes",),
-    "diverse": ("max_nodes",),
-    "levin": ("max_nodes",),
-    "beam": ("max_nodes", "beam_width"),
-    "greedy": ("max_steps",),
-    "a-star": ("max_nodes",),
-    OWN_SEARCH: ("max_nodes",),
-}
 # The positions that a policy sees at once: 27 MB of "features".
 _POLICY_BATCH = 4096
 # The nodes that the best-first searches of one batch may hold together: about 500 MB.
@@ -47,7 +36,8 @@ def used_options(agent: Heuristic | Policy, search: str | None) -> tuple[str, ..
     """Those of `DEFAULTS` that bear on the results of a search that `search_of` gave."""
     traits = interface.traits(agent)
     draws = traits.always_draws or (traits.samples and not search)
-    return _OPTIONS_OF_SEARCH[search] + (("rng_seed",) if draws else ())
+    limit = "max_steps" if search in (None, "greedy") else "max_nodes"
+    return (limit,) + ("beam_width",) * (search == "beam") + ("rng_seed",) * draws
 
 
 @dataclass(frozen=True)
@@ -149,7 +139,7 @@ class Job:
     def _play_policy(self, policy: Policy, games: Games) -> Results:
         playout = self._playout(policy, self._search_of_policy, games)
         budget = operator.index(self.max_nodes) if self.search else None
-        results = interface.play(policy, playout, games.count, self._search_of_policy, budget)
+        results = playing.play(policy, playout, games.count, self._search_of_policy, budget)
         if self.search == OWN_SEARCH and NOT_COUNTED in results["nodes"]:
             raise ValueError(
                 "max_nodes needs a count of the nodes, but the function read context.positions "

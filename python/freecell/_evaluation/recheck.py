@@ -1,6 +1,5 @@
 """Whether the function that resumes a run is the one that began it."""
 
-import contextlib
 from typing import Any
 
 from freecell._core import Games
@@ -17,9 +16,7 @@ def check(job: Job, games: Games, folder: Folder, part: range, executor: Any) ->
     rows = part[: min(_DEALS * games.repeats, _MOST_GAMES)]
     stored = folder.read(part).slice(0, len(rows))
     try:
-        chunks = executors.play_chunks(job, games, iter([rows]), executor, None)
-        with contextlib.closing(chunks):
-            _, results = next(chunks)
+        [(_, results)] = executors.play_chunks(job, games, iter([rows]), executor, None)
     except Exception as error:
         raise ValueError(
             f"the function could not be checked against the games in {folder.path}: {error!r}. "

@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
-from typing import Any, Literal, SupportsIndex
+from typing import Any, SupportsIndex
 
 from freecell import _core
 from freecell._agents import Heuristic, Policy, interface
@@ -23,6 +23,7 @@ from freecell._support.options import (
     Boards,
     Integers,
     RulesLike,
+    Search,
     check_flag,
     check_integer,
 )
@@ -39,7 +40,7 @@ def evaluate(
     deals: Integers | None = None,
     boards: Boards | None = None,
     rules: RulesLike | None = None,
-    search: Literal["best-first", "diverse", "greedy", "beam", "a-star", "levin"] | None = None,
+    search: Search | None = None,
     max_nodes: SupportsIndex | None = None,
     beam_width: SupportsIndex | None = None,
     autoplay: Autoplay = "safe",

@@ -14,7 +14,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from freecell._agents.interface import task_threads
+from freecell._agents.heuristic import task_threads
 
 
 class _Process:

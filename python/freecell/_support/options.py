@@ -13,6 +13,7 @@ from freecell._support.errors import WrongType
 
 ObservationKind = Literal["features", "counts", "reach", "cards", "grid"]
 Autoplay = Literal["safe", "off", "all"]
+Search = Literal["best-first", "greedy", "diverse", "levin", "beam", "a-star"]
 Reward = Literal["progress", "win"]
 OnIllegal = Literal["noop", "raise", "terminate"]
 Integers = Iterable[SupportsIndex]
