@@ -70,7 +70,7 @@ def _episodes(games: recorded.Recorded, options: dict[str, Any]) -> Iterator[Epi
             played.truncated[start + 1 : stop],
         )
         truncated[-1] |= not terminated[-1]
-        game = games.deals.game(index, [], "off")
+        game = games.deals.game(index, "off")
         deal = {"board": str(game)} if game.deal is None else {"deal": game.deal}
         episode: dict[str, Any] = {
             "seed": game.seed,

@@ -34,7 +34,7 @@ pub use playout::{Draws, GameToPlay, Playout, PlayoutError, Row};
 pub use policy_beam::PolicyBeam;
 pub use policy_best_first::{LineOrder, PolicyBestFirst};
 pub use policy_search::{PolicySearch, Scores};
-pub use pool::{InvalidPool, PoolWeights};
+pub use pool::PoolWeights;
 pub use recorded::{judge, step_through};
 pub use rows::Task;
 pub use settings::{InvalidSettings, OnIllegal, Reward, Settings};

@@ -4,22 +4,6 @@ use super::{InvalidSettings, Settings};
 use crate::Deals;
 use crate::support::random::{Random, fraction};
 
-/// Why a pool or its weights were refused. The old pool then stays.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum InvalidPool {
-    #[error(transparent)]
-    Deals(#[from] InvalidSettings),
-    #[error("weights need a pool: give seeds, deals or boards")]
-    NoPool,
-    #[error("weights must have one entry for each of the {expected} deals, not {found}")]
-    WeightCount { expected: u128, found: usize },
-    #[error("weights[{index}] must be finite and at least 0, not {weight}")]
-    Weight { index: usize, weight: f64 },
-    #[error("the weights are all 0, so no deal could be drawn")]
-    AllZero,
-}
-
 /// How likely each deal of a pool is to be drawn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PoolWeights {
@@ -28,18 +12,18 @@ pub struct PoolWeights {
 }
 
 impl PoolWeights {
-    fn new(mut weights: Vec<f64>, pool: Option<&Deals>) -> Result<Self, InvalidPool> {
-        let (expected, found) = (pool.ok_or(InvalidPool::NoPool)?.len(), weights.len());
+    fn new(mut weights: Vec<f64>, pool: Option<&Deals>) -> Result<Self, InvalidSettings> {
+        let (expected, found) = (pool.ok_or(InvalidSettings::NoPool)?.len(), weights.len());
         if expected != found as u128 {
-            return Err(InvalidPool::WeightCount { expected, found });
+            return Err(InvalidSettings::WeightCount { expected, found });
         }
         if let Some(index) = weights.iter().position(|&w| !(0.0..f64::INFINITY).contains(&w)) {
-            return Err(InvalidPool::Weight { index, weight: weights[index] });
+            return Err(InvalidSettings::Weight { index, weight: weights[index] });
         }
         // Dividing by the largest keeps the sum finite.
         let (largest, mut total) = (weights.iter().copied().fold(0.0, f64::max), 0.0);
         if largest == 0.0 {
-            return Err(InvalidPool::AllZero);
+            return Err(InvalidSettings::AllZero);
         }
         for weight in &mut weights {
             total += *weight / largest;
@@ -65,11 +49,12 @@ impl Settings {
     /// Makes later resets draw from `pool`, in proportion to `weights` or else uniformly.
     ///
     /// Weights alone apply to the present pool. With neither, there is no pool any more.
+    /// After an error the old pool stays.
     pub fn set_pool(
         &mut self,
         pool: Option<Deals>,
         weights: Option<Vec<f64>>,
-    ) -> Result<(), InvalidPool> {
+    ) -> Result<(), InvalidSettings> {
         pool.iter().try_for_each(|pool| self.check_pool(pool))?;
         let weighed = pool.as_ref().or(self.pool.as_ref());
         self.weights = weights.map(|weights| PoolWeights::new(weights, weighed)).transpose()?;

@@ -80,6 +80,14 @@ pub enum InvalidSettings {
     /// The pool is empty, or has a number that names no deal, which [`Deals::check`] finds.
     #[error("the pool of deals is empty, or has a number that names no deal")]
     EmptyPool,
+    #[error("weights need a pool: give seeds, deals or boards")]
+    NoPool,
+    #[error("weights must have one entry for each of the {expected} deals, not {found}")]
+    WeightCount { expected: u128, found: usize },
+    #[error("weights[{index}] must be finite and at least 0, not {weight}")]
+    Weight { index: usize, weight: f64 },
+    #[error("the weights are all 0, so no deal could be drawn")]
+    AllZero,
     #[error("the weights are those of another pool")]
     OtherWeights,
     #[error("the board has other rules than the environment")]

@@ -1,7 +1,6 @@
 //! A position with a move count and undo.
 
-use super::{Mover, replay};
-use crate::{Action, Autoplay, IllegalAction, Move, Origin, Position, Refusal};
+use crate::{Action, Autoplay, Move, Origin, Position, Refusal};
 
 /// A game in progress. Without an autoplay, nothing goes home unless it is asked to.
 ///
@@ -10,7 +9,7 @@ use crate::{Action, Autoplay, IllegalAction, Move, Origin, Position, Refusal};
 ///
 /// let number = DealNumber::new(1)?;
 /// let start = Position::from_number(Rules::STANDARD, number);
-/// let mut game = Game::with_autoplay(start, Origin::Number(number), Autoplay::Safe);
+/// let mut game = Game::new(start, Origin::Number(number), Autoplay::Safe);
 /// game.play_move(notation::read_move("6a")?)?;
 /// game.play_move(notation::read_move("6b")?)?;
 /// assert_eq!(game.moves(), 5, "three cards went home");
@@ -30,13 +29,8 @@ pub struct Game {
 }
 
 impl Game {
-    /// A game that starts at `position`.
-    pub fn new(position: Position, origin: Origin) -> Self {
-        Self::with_autoplay(position, origin, Autoplay::Off)
-    }
-
     /// A game in which `autoplay` applies at once, which cannot be undone, and after every move.
-    pub fn with_autoplay(mut position: Position, origin: Origin, autoplay: Autoplay) -> Self {
+    pub fn new(mut position: Position, origin: Origin, autoplay: Autoplay) -> Self {
         let moves = position.collect(autoplay).into();
         Self::resumed(position, origin, autoplay, moves)
     }
@@ -49,26 +43,6 @@ impl Game {
         moves: u64,
     ) -> Self {
         Self { position, origin, moves, autoplay, history: Vec::new() }
-    }
-
-    /// The game after `actions` from `start` under `autoplay`, with an undo step for each.
-    ///
-    /// # Errors
-    /// Names the first action that is illegal.
-    pub fn replayed(
-        start: Position,
-        origin: Origin,
-        autoplay: Autoplay,
-        actions: &[Action],
-    ) -> Result<Self, IllegalAction> {
-        let (mut history, mut moves) = (Vec::with_capacity(actions.len()), 0);
-        let position = replay(&start, actions, autoplay, |&before, _, mover| {
-            if mover == Mover::Player {
-                history.push((before, moves));
-            }
-            moves += 1;
-        })?;
-        Ok(Self { position, origin, moves, autoplay, history })
     }
 
     /// The position now.

@@ -9,8 +9,6 @@ use super::arguments::{self, Argument};
 use super::arrays;
 use super::classes::PyGame;
 use super::deals;
-use super::errors::IllegalMove;
-use super::game;
 use super::pickling::{self, Reduced};
 use super::rules::{self, PyRules};
 use crate::game::DealsWithRules;
@@ -78,21 +76,13 @@ impl PyDeals {
         Ok(Self(self.0.slice(start..stop)))
     }
 
-    /// The deal at `index` after `actions`, as a game with `autoplay` and an undo step for each.
-    fn game(
-        &self,
-        index: usize,
-        actions: &Bound<PyAny>,
-        autoplay: &Bound<PyAny>,
-    ) -> PyResult<PyGame> {
+    /// The deal at `index`, as a game with `autoplay`.
+    fn game(&self, index: usize, autoplay: &Bound<PyAny>) -> PyResult<PyGame> {
         if index >= self.len() {
             return Err(PyIndexError::new_err(format!("there is no deal at index {index}")));
         }
         let (start, origin) = self.get(index);
-        let actions = deals::items("actions", actions, game::action)?;
-        game::ensure_history(actions.len())?;
-        let game = Game::replayed(start, origin, arguments::autoplay(autoplay)?, &actions);
-        Ok(game.map_err(|error| IllegalMove::new_err(error.to_string()))?.into())
+        Ok(Game::new(start, origin, arguments::autoplay(autoplay)?).into())
     }
 
     /// The seed, number or index of each deal.

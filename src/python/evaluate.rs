@@ -32,37 +32,23 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search_deals, module)?)
 }
 
-/// A heuristic that the engine computes from one position.
-#[derive(Clone, Copy)]
-enum Function<'a> {
-    Learned,
-    Admissible,
-    Network(&'a ValueNetwork),
+/// The built-in heuristics that have no weights.
+const FUNCTIONS: [&str; 2] = ["learned", "admissible"];
+
+/// The network in `value`, or that of a built-in's name. `"admissible"` has none.
+fn network<'a>(value: &'a Bound<PyAny>) -> PyResult<Option<&'a ValueNetwork>> {
+    match value.cast::<PyValueNetwork>() {
+        Ok(network) => Ok(Some(&network.get().0)),
+        Err(_) => Ok(value.eq("learned")?.then(ValueNetwork::learned)),
+    }
 }
 
-/// The built-in heuristics that have no weights.
-const FUNCTIONS: &[(&str, Function)] =
-    &[("learned", Function::Learned), ("admissible", Function::Admissible)];
-
-impl<'a> Function<'a> {
-    /// A network, or a built-in's name.
-    fn of(value: &'a Bound<PyAny>) -> PyResult<Self> {
-        match value.cast::<PyValueNetwork>() {
-            Ok(network) => Ok(Self::Network(&network.get().0)),
-            Err(_) => choice("name", value, FUNCTIONS),
-        }
-    }
-
-    fn for_one_thread(self) -> Box<dyn FnMut(&Position) -> f32 + 'a> {
-        match self {
-            Self::Learned => ValueNetwork::learned().boxed_scorer(),
-            Self::Network(network) => network.boxed_scorer(),
-            Self::Admissible => {
-                let mut bound = LowerBound::default();
-                Box::new(move |position| bound.of(position) as f32)
-            }
-        }
-    }
+/// One thread's scorer for what [`network`] gave.
+fn scorer_of(network: Option<&ValueNetwork>) -> Box<dyn FnMut(&Position) -> f32 + '_> {
+    network.map(ValueNetwork::boxed_scorer).unwrap_or_else(|| {
+        let mut bound = LowerBound::default();
+        Box::new(move |position| bound.of(position) as f32)
+    })
 }
 
 fn heuristic(weights: &Bound<PyDict>, step_cost: f64) -> PyResult<Heuristic> {
@@ -84,8 +70,8 @@ fn check_weights(weights: &Bound<PyDict>) -> PyResult<()> {
 /// The weights of a built-in heuristic, with its `"step_cost"`. A function has only that.
 #[pyfunction]
 fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
-    let names = Heuristic::BUILTIN.into_iter().chain(FUNCTIONS.iter().map(|&(name, _)| name));
-    let names: Vec<_> = names.map(|name| (name, name)).collect();
+    let names: Vec<_> =
+        Heuristic::BUILTIN.into_iter().chain(FUNCTIONS).map(|it| (it, it)).collect();
     let known = choice("a built-in heuristic", name, &names)?;
     let weights = PyDict::new(name.py());
     let (weighted, step_cost) = Heuristic::builtin_weights(known).unwrap_or_default();
@@ -108,7 +94,7 @@ fn builtin_scores<'py>(
     threads: Argument,
 ) -> PyResult<Bound<'py, PyArray1<f32>>> {
     const WORTH_A_THREAD: usize = 256;
-    let (py, function, positions) = (function.py(), Function::of(function)?, positions.as_slice());
+    let (py, network, positions) = (function.py(), network(function)?, positions.as_slice());
     let threads = arguments::threads(threads)?.min(positions.len().div_ceil(WORTH_A_THREAD));
     let mut scores = arrays::room(positions.len(), "scores")?;
     py.detach(|| {
@@ -116,7 +102,7 @@ fn builtin_scores<'py>(
             &mut scores,
             positions.len(),
             threads,
-            || function.for_one_thread(),
+            || scorer_of(network),
             |score, row, _| score(&positions[row]),
             watcher(None),
         )
@@ -171,8 +157,8 @@ fn search_deals<'py>(
         let heuristic = heuristic(weights, step_cost)?;
         run.in_threads(py, || &heuristic, || Ok(()))?
     } else if scorer.is_instance_of::<PyString>() || scorer.is_instance_of::<PyValueNetwork>() {
-        let function = Function::of(scorer)?;
-        let new_scorer = || FromScratch::new(function.for_one_thread(), step_cost as f32);
+        let network = network(scorer)?;
+        let new_scorer = || FromScratch::new(scorer_of(network), step_cost as f32);
         run.in_threads(py, new_scorer, || Ok(()))?
     } else if let Ok(compiled) = scorer.cast::<PyCompiled>().map(Bound::get)
         && !compiled.needs_gil
@@ -233,7 +219,7 @@ impl Run<'_> {
             if count == 0 {
                 return Ok(searches.into_records());
             }
-            let batch = Bound::new(py, PyPositions::scored(positions, features, autoplay))?;
+            let batch = Bound::new(py, PyPositions { positions, features, autoplay })?;
             let scores: PyReadonlyArray1<f32> = scorer.call1((&batch,))?.extract()?;
             if scores.as_slice()?.len() != count {
                 return Err(PyValueError::new_err(format!(

@@ -21,11 +21,6 @@ pub fn action(value: &Bound<PyAny>) -> PyResult<Action> {
     Ok(Action::try_from(integer(Action::INDICES, value)? as u16)?)
 }
 
-/// A `MemoryError`, unless a game with this many steps to undo will fit.
-pub fn ensure_history(steps: usize) -> PyResult<()> {
-    arrays::ensure::<(Position, u64)>(steps, UNDO_STEPS)
-}
-
 const UNDO_STEPS: &str = "steps that can be undone";
 
 const LAYOUTS: [(&str, Layout); 3] =
@@ -104,7 +99,7 @@ impl PyGame {
                 (Position::from_seed(rules.unwrap_or_default(), seed), Origin::Seed(seed))
             }
         };
-        Ok(Game::with_autoplay(position, origin, autoplay).into())
+        Ok(Game::new(position, origin, autoplay).into())
     }
 
     /// The indices of the legal actions, ascending.
@@ -193,7 +188,8 @@ impl PyGame {
 
     /// An independent game with the same position and history.
     fn copy(&self) -> PyResult<Self> {
-        ensure_history(self.game.history.len()).map(|()| self.clone())
+        arrays::ensure::<(Position, u64)>(self.game.history.len(), UNDO_STEPS)?;
+        Ok(self.clone())
     }
 
     /// Each column's cards, bottom first.

@@ -14,7 +14,7 @@ use super::deals;
 use super::errors::{IllegalMove, at_item};
 use super::row_arguments::{CardBatch, Rows, action_batch, chosen_rows};
 use super::{rules, spare_room};
-use crate::heuristic::{Feature, FeatureValues};
+use crate::heuristic::Feature;
 use crate::observe::View;
 use crate::stored;
 use crate::support::cpu;
@@ -42,16 +42,8 @@ fn check(position: &Position, index: i64) -> PyResult<()> {
 }
 
 impl PyPositions {
-    pub fn scored(
-        positions: Vec<Position>,
-        features: Vec<FeatureValues>,
-        autoplay: Autoplay,
-    ) -> Self {
-        Self { positions, features, autoplay }
-    }
-
     pub fn of(positions: Vec<Position>, autoplay: Autoplay) -> Self {
-        Self::scored(positions, Vec::new(), autoplay)
+        Self { positions, features: Vec::new(), autoplay }
     }
 
     fn from_cards(cards: &Bound<PyAny>, rules: Rules, autoplay: Autoplay) -> PyResult<Self> {

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use super::arguments::{self, Argument, choice, flag, number, wide_integer, wrong_type};
 use super::deals;
 use super::{arrays, rules};
-use crate::env::{IllegalRuns, InvalidPool, OnIllegal, Reward, Settings};
+use crate::env::{IllegalRuns, OnIllegal, Reward, Settings};
 use crate::{Limits, Origin};
 
 #[pyclass(name = "Settings", module = "freecell._core", frozen)]
@@ -45,10 +45,7 @@ pub fn set_pool(
 ) -> PyResult<()> {
     let (_, pool) = deals::many(Some(settings.rules), seeds, deals, boards)?;
     let weights = weights.map(weights_of).transpose()?;
-    settings.set_pool(pool, weights).map_err(|error| match error {
-        InvalidPool::Deals(error) => error.into(),
-        other => PyValueError::new_err(other.to_string()),
-    })
+    Ok(settings.set_pool(pool, weights)?)
 }
 
 fn weights_of(value: &Bound<PyAny>) -> PyResult<Vec<f64>> {

@@ -84,12 +84,9 @@ impl<Memo: Copy> AStar<Memo> {
 
     /// Whether there is memory for one more expansion.
     fn reserve(&mut self) -> bool {
-        while self.cheapest.spare() < MAX_CHILDREN {
-            if !self.cheapest.try_grow(&mut || false) {
-                return false;
-            }
-        }
-        self.tree.reserve(1) && self.queue.try_reserve(MAX_CHILDREN).is_ok()
+        self.cheapest.reserve(MAX_CHILDREN)
+            && self.tree.reserve(1)
+            && self.queue.try_reserve(MAX_CHILDREN).is_ok()
     }
 }
 

@@ -29,8 +29,7 @@ pub fn write_game(game: &Game) -> Unwritten<impl Serialize> {
 pub fn read_game(bytes: &[u8]) -> Result<Game, Unreadable> {
     match GAME.open(bytes)? {
         (1, body) => Ok(GAME.parse::<v1::Game>(body)?.into()),
-        (2 | 3, body) => Ok(GAME.parse::<v2::Game>(body)?.into()),
-        (version, _) => Err(GAME.unknown(version)),
+        (_, body) => Ok(GAME.parse::<v2::Game>(body)?.into()),
     }
 }
 
@@ -42,13 +41,9 @@ pub fn write_positions(positions: &[Position], autoplay: Autoplay) -> Unwritten<
 pub fn read_positions(
     bytes: &[u8],
 ) -> Result<(Autoplay, impl ExactSizeIterator<Item = Result<Position, Unreadable>>), Unreadable> {
-    match POSITIONS.open(bytes)? {
-        (1 | 2, mut body) => {
-            let (autoplay, len): (_, usize) = POSITIONS.take(&mut body)?;
-            Ok((autoplay, (0..len).map(move |_| POSITIONS.take(&mut body))))
-        }
-        (version, _) => Err(POSITIONS.unknown(version)),
-    }
+    let mut body = POSITIONS.open(bytes)?.1;
+    let (autoplay, len): (_, usize) = POSITIONS.take(&mut body)?;
+    Ok((autoplay, (0..len).map(move |_| POSITIONS.take(&mut body))))
 }
 
 pub fn write_deals(
@@ -58,10 +53,7 @@ pub fn write_deals(
 }
 
 pub fn read_deals(bytes: &[u8]) -> Result<DealsWithRules, Unreadable> {
-    match DEALS.open(bytes)? {
-        (1 | 2, body) => Ok(DEALS.parse::<v1::DealsWithRules>(body)?.into()),
-        (version, _) => Err(DEALS.unknown(version)),
-    }
+    Ok(DEALS.parse::<v1::DealsWithRules>(DEALS.open(bytes)?.1)?.into())
 }
 
 pub fn write_env(settings: &Settings, episode: &Episode) -> Unwritten<impl Serialize> {
@@ -72,13 +64,12 @@ pub fn write_env(settings: &Settings, episode: &Episode) -> Unwritten<impl Seria
 pub fn read_env(bytes: &[u8]) -> Result<(Settings, Episode), Unreadable> {
     match ENV.open(bytes)? {
         (1, body) => Ok(ENV.parse::<v1::Env>(body)?.into()),
-        (2 | 3, body) => {
+        (_, body) => {
             let (env, options): (v1::Env, v2::EnvOptions) = ENV.parse(body)?;
             let (mut settings, episode) = env.into();
             options.apply(&mut settings).ok_or(Unreadable::Damaged(ENV.name))?;
             Ok((settings, episode))
         }
-        (version, _) => Err(ENV.unknown(version)),
     }
 }
 
@@ -91,12 +82,11 @@ pub fn write_vector_env(batch: &Batch, threads: Option<usize>) -> Unwritten<impl
 pub fn read_vector_env(bytes: &[u8]) -> Result<(Batch, Option<usize>), Unreadable> {
     match VECTOR_ENV.open(bytes)? {
         (1, body) => Ok(VECTOR_ENV.parse::<v1::VectorEnv>(body)?.into()),
-        (2 | 3, body) => {
+        (_, body) => {
             let (env, options): (v1::VectorEnv, v2::EnvOptions) = VECTOR_ENV.parse(body)?;
             let (mut batch, threads): (Batch, _) = env.into();
             options.apply(&mut batch.settings).ok_or(Unreadable::Damaged(VECTOR_ENV.name))?;
             Ok((batch, threads))
         }
-        (version, _) => Err(VECTOR_ENV.unknown(version)),
     }
 }

@@ -59,30 +59,18 @@ impl<T: Serialize> Unwritten<T> {
         postcard::to_slice(value, &mut checked[HEADER..]).expect("room for the value");
         *sum = CHECKSUM.checksum(checked).to_le_bytes();
     }
-
-    /// The bytes, in a new vector.
-    pub fn to_vec(&self) -> Vec<u8> {
-        let mut bytes = vec![0; self.size()];
-        self.write_into(&mut bytes);
-        bytes
-    }
 }
 
 impl Format {
     /// The bytes of `value`.
     pub fn write(self, value: &impl Serialize) -> Vec<u8> {
-        Unwritten(self, value).to_vec()
+        let unwritten = Unwritten(self, value);
+        let mut bytes = vec![0; unwritten.size()];
+        unwritten.write_into(&mut bytes);
+        bytes
     }
 
-    /// The value that [`Self::write`] stored in this very version.
-    pub fn read<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, Unreadable> {
-        match self.open(bytes)? {
-            (version, body) if version == self.version => self.parse(body),
-            (version, _) => Err(self.unknown(version)),
-        }
-    }
-
-    /// The version of `bytes` and their body, if they are whole and of this kind.
+    /// The version of `bytes` and their body, if they are whole, of this kind and not too new.
     pub(crate) fn open(self, bytes: &[u8]) -> Result<(u8, &[u8]), Unreadable> {
         if !bytes.iter().zip(self.tag).all(|(&found, expected)| found == expected) {
             return Err(Unreadable::OtherKind(self.name));
@@ -91,7 +79,9 @@ impl Format {
             Some((checked @ [_, _, _, _, version, body @ ..], &sum))
                 if CHECKSUM.checksum(checked) == u32::from_le_bytes(sum) =>
             {
-                Ok((*version, body))
+                let newer =
+                    Unreadable::Newer { name: self.name, found: *version, known: self.version };
+                if *version > self.version { Err(newer) } else { Ok((*version, body)) }
             }
             _ => Err(Unreadable::Damaged(self.name)),
         }
@@ -107,10 +97,5 @@ impl Format {
         (value, *body) =
             postcard::take_from_bytes(body).map_err(|_| Unreadable::Damaged(self.name))?;
         Ok(value)
-    }
-
-    /// The error for a version that has no reader.
-    pub(crate) fn unknown(self, found: u8) -> Unreadable {
-        Unreadable::Newer { name: self.name, found, known: self.version }
     }
 }

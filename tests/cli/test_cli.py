@@ -198,7 +198,7 @@ def test_compare_agents_and_finished_runs(run):
         ("deal -", "standard input: line 1, column 1: the board is empty"),
         ("deal bad.txt", 'bad.txt: line 1, column 4: "7X" is not a card'),
         ("deal --deal 1 --picture one.txt", "extension"),
-        ("deal --deal 1 --picture absent/one.png", "No such file"),
+        ("deal --deal 1 --picture absent/one.png", "there is no folder"),
         ("deal --deals 1-2 --picture one.png", "one deal"),
         ("solve", "give --deal"),
         ("solve --deal 1 --dialect plain", "fc-solve"),

@@ -10,7 +10,6 @@ from sampled_games import sampled_games
 from slow_model import Board
 
 import freecell as fc
-from freecell import _core
 
 
 @pytest.mark.parametrize("autoplay", ["off", "safe", "all"])
@@ -78,17 +77,17 @@ def test_the_solver_and_hints_follow_the_games_autoplay(autoplay):
 
 
 def test_a_replay_has_its_deal_and_can_be_undone():
-    deals = _core.Deals(deals=[1, 617])
     actions = fc.solve(fc.Game(deal=617), autoplay="safe").actions
-    game = deals.game(1, actions, "safe")
+    report = fc.Report.from_actions([[], actions], deals=[1, 617])
+    game = report.replay(1)
     assert (game.won, game.deal, game.autoplay) == (True, 617, "safe")
     for _ in actions:
         game.undo()
     assert game == fc.Game(deal=617, autoplay="safe")
-    with pytest.raises(fc.IllegalMove, match=r"move 2 \(action 259\)"):
-        deals.game(1, [actions[0], 259], "safe")
-    with pytest.raises(IndexError):
-        deals.game(2, [], "safe")
+    with pytest.raises(fc.IllegalMove, match="step 1: action 259"):
+        fc.Report.from_actions([[actions[0], 259]], deals=[617])
+    with pytest.raises(ValueError, match="row must be from -2 to 1"):
+        report.replay(2)
 
 
 @pytest.mark.parametrize("autoplay", ["off", "safe", "all"])

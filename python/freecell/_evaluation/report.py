@@ -261,9 +261,12 @@ class Report:
         It has the run's autoplay, and each step can be undone.
         """
         games = self._recorded([row])
+        game, actions = games.deals.game(0, self._settings["autoplay"]), games.actions
         if step is not None:
-            games = games.cut(check_integer("step", step, 0, len(games.actions)))
-        return games.deals.game(0, games.actions, self._settings["autoplay"])
+            actions = actions[: check_integer("step", step, 0, len(actions))]
+        for action in actions:
+            game.play(action)
+        return game
 
     def transitions(
         self,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 pub use set::CardSet;
 
-use crate::{Build, Limits, OutOfRange};
+use crate::{Limits, OutOfRange};
 
 pub(crate) const RANK_LETTERS: &[u8; 13] = b"A23456789TJQK";
 
@@ -75,19 +75,6 @@ impl Card {
     #[inline]
     pub const fn suit(self) -> Suit {
         Suit::ALL[self.index() % 4]
-    }
-
-    /// [`Build::parents`] in FreeCell itself.
-    pub const fn parents(self) -> Option<[Self; 2]> {
-        match Build::Alternate.parents(self) {
-            [Some(low), Some(high)] => Some([low, high]),
-            _ => None,
-        }
-    }
-
-    /// [`Build::fits`] in FreeCell itself.
-    pub const fn fits_on(self, other: Self) -> bool {
-        Build::Alternate.fits(self, other)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Build, Card, CardSet, Limits, OutOfRange};
+use crate::{Card, CardSet, Limits, OutOfRange};
 
 /// Where an action sends its card.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,8 +27,7 @@ impl Target {
 }
 
 /// A card and where it goes; the run lying on the card goes along. Its index is `52 * target + card`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "u16", into = "u16")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Action {
     /// The card that lands on the target.
     pub card: Card,
@@ -57,11 +56,6 @@ impl Action {
         52 * self.target as u16 + self.card.0 as u16
     }
 
-    /// [`Build::landing`] in FreeCell itself.
-    pub fn parent(self) -> Option<Card> {
-        Build::Alternate.landing(self)
-    }
-
     /// The action that sends `card` to its foundation.
     #[inline]
     pub const fn home(card: Card) -> Self {
@@ -74,12 +68,6 @@ impl TryFrom<u16> for Action {
 
     fn try_from(index: u16) -> Result<Self, OutOfRange> {
         Self::from_index(index).ok_or_else(|| Self::INDICES.refuse(index))
-    }
-}
-
-impl From<Action> for u16 {
-    fn from(action: Action) -> u16 {
-        action.index()
     }
 }
 

@@ -20,8 +20,8 @@ pub enum Refusal {
     NoEmptyColumn,
     #[error("moving {0} there would change nothing")]
     ChangesNothing(Card),
-    #[error("the cards on {0} are not a run down in alternating colours")]
-    NotARun(Card),
+    #[error("the cards on {card} are not a run down {}", in_words(*build, "in its suit"))]
+    NotARun { card: Card, build: Build },
     #[error("{0} has the highest rank, so it fits on no card")]
     NoParent(Card),
     #[error("{card} cannot go onto {parent}, which is not the exposed card of a column")]
@@ -45,16 +45,12 @@ pub enum Refusal {
     BadCount { from: Slot, count: u8 },
     #[error("{cell} already holds {card}")]
     CellTaken { cell: Slot, card: Card },
-    #[error("{card} does not fit on {parent}: columns build down in alternating colours")]
-    DoesNotFit { card: Card, parent: Card },
+    #[error("{card} does not fit on {parent}: columns build down {}", in_words(*build, "by suit"))]
+    DoesNotFit { card: Card, parent: Card, build: Build },
     #[error("it returns to an earlier position of this episode")]
     Repeats,
     #[error("there is no move to undo")]
     NothingToUndo,
-    #[error("the cards on {0} are not a run down in its suit")]
-    NotASuitRun(Card),
-    #[error("{card} does not fit on {parent}: columns build down by suit")]
-    DoesNotFitBySuit { card: Card, parent: Card },
     #[error("columns build down by suit, so {0} fits on no card of those suits")]
     OtherSuits(Card),
     #[error("only a card of the highest rank may start an empty column, and {0} is not one")]
@@ -65,12 +61,6 @@ pub enum Refusal {
     OverCells { length: u32, free_cells: u32 },
 }
 
-impl Refusal {
-    /// Why `card` cannot lie on `parent`.
-    pub(crate) fn misfit(build: Build, card: Card, parent: Card) -> Self {
-        match build {
-            Build::Alternate => Self::DoesNotFit { card, parent },
-            Build::Suit => Self::DoesNotFitBySuit { card, parent },
-        }
-    }
+fn in_words(build: Build, by_suit: &str) -> &str {
+    if build == Build::Suit { by_suit } else { "in alternating colours" }
 }

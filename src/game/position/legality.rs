@@ -1,6 +1,6 @@
 //! Finding the reason that an action is illegal.
 
-use crate::{Action, Build, CardSet, Position, Refusal, Slot, Supermoves, Target};
+use crate::{Action, CardSet, Position, Refusal, Slot, Supermoves, Target};
 
 impl Position {
     /// Whether `action` is legal, and if not, why.
@@ -11,7 +11,7 @@ impl Position {
 
     /// The reason behind an action's absence from the legal set, which alone decides legality.
     fn explain(&self, action: Action) -> Refusal {
-        let card = action.card;
+        let (card, build) = (action.card, self.rules.build());
         let top = match self.slot_of(card) {
             None => return Refusal::NotInDeck(card),
             Some(Slot::Foundation) => return Refusal::AlreadyHome(card),
@@ -28,10 +28,9 @@ impl Position {
             Target::Cell => Refusal::ChangesNothing(card),
             _ if to_empty && self.empty_columns() == 0 => Refusal::NoEmptyColumn,
             _ if to_empty && !self.rules.starters().contains(card) => Refusal::NotAKing(card),
-            _ if !self.run_from(top).any(|member| member == card) => match self.rules.build() {
-                Build::Alternate => Refusal::NotARun(card),
-                Build::Suit => Refusal::NotASuitRun(card),
-            },
+            _ if !self.run_from(top).any(|member| member == card) => {
+                Refusal::NotARun { card, build }
+            }
             _ => self.explain_run(action, to_empty),
         }
     }

@@ -72,7 +72,7 @@ impl Position {
         let build = self.rules.build();
         let fitting = || self.run_from(top).find(|&card| build.fits(card, parent));
         let card = named.or_else(fitting).unwrap_or(top);
-        build.action_onto(card, parent).ok_or(Refusal::misfit(build, card, parent))
+        build.action_onto(card, parent).ok_or(Refusal::DoesNotFit { card, parent, build })
     }
 
     /// A legal action in words, or what an illegal one asks for.

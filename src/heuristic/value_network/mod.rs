@@ -134,7 +134,7 @@ impl ValueNetwork {
     pub fn read(file: &[u8]) -> Result<Self, Unreadable> {
         let network = match file.strip_prefix(VERSION_3) {
             Some(rows) => Self::from_rows(rows),
-            None => Self::from_rows(&FORMAT.read::<Vec<u8>>(file)?),
+            None => Self::from_rows(&FORMAT.parse::<Vec<u8>>(FORMAT.open(file)?.1)?),
         };
         network.ok_or(Unreadable::Damaged(FORMAT.name))
     }

@@ -191,7 +191,7 @@ fn slots(position: &Position, step: Step) -> Result<Move, (Move, Refusal)> {
         Step::Slots(written) => return Ok(written),
         Step::Onto(card, parent) => {
             let (build, to) = (position.rules().build(), slot_of(parent));
-            let misfit = (towards(card, to), Refusal::misfit(build, card, parent));
+            let misfit = (towards(card, to), Refusal::DoesNotFit { card, parent, build });
             (build.action_onto(card, parent).ok_or(misfit)?, to)
         }
         Step::To(card, target @ Target::Cell) => (Action { card, target }, first_free(Slot::Cell)),

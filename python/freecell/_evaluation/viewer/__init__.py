@@ -48,7 +48,7 @@ def _content(
 
     moves, games = _Moves(), []
     for index, actions in enumerate(np.split(chosen.actions, chosen.lengths.cumsum()[:-1])):
-        row, game = int(chosen.rows[index]), chosen.deals.game(index, [], settings["autoplay"])
+        row, game = int(chosen.rows[index]), chosen.deals.game(index, settings["autoplay"])
         key = settings["key"]
         deal = (
             f"board {row // settings.get('repeats', 1)}"
