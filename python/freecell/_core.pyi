@@ -36,6 +36,7 @@ __all__ = [
     "decode",
     "feature_scales",
     "fewest_cells",
+    "macro_searches",
     "mistakes",
     "parents",
     "read_solution",
@@ -401,6 +402,9 @@ def winning_actions(
     positions: Positions, effort: _Effort
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]: ...
 def fewest_cells(deals: Deals, autoplay: _Autoplay, effort: _Effort) -> NDArray[np.int64]: ...
+def macro_searches(
+    deals: Deals, weights: dict[str, int], is_hasty: bool, max_expansions: int
+) -> list[tuple[int, int]]: ...
 def mistakes(
     recorded: _Recorded, autoplay: _Autoplay, effort: _Effort
 ) -> tuple[NDArray[np.uint8], NDArray[np.int64]]: ...

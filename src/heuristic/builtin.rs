@@ -11,15 +11,21 @@ const TUNED: &str = include_str!("tuned_weights.txt");
 /// Weights, and the cost of a step.
 type Weights = (Vec<(Feature, f64)>, f64);
 
-fn tuned(column: &str) -> Weights {
-    let rows: Vec<Vec<_>> = TUNED.lines().map(|line| line.split_whitespace().collect()).collect();
+/// The numbers in one column of a table of weights, each with the name of its row.
+pub(crate) fn tuned_column<'a>(table: &'a str, column: &str) -> Vec<(&'a str, f64)> {
+    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split_whitespace().collect()).collect();
     let read = || {
-        let [header, features @ .., step_cost] = rows.as_slice() else { return None };
-        let index = header.iter().position(|&name| name == column)?;
-        let weight = |row: &Vec<&str>| Some((row[0].parse().ok()?, row[index].parse().ok()?));
-        Some((features.iter().map(weight).collect::<Option<_>>()?, step_cost[index].parse().ok()?))
+        let index = rows[0].iter().position(|&name| name == column)?;
+        rows[1..].iter().map(|row| Some((row[0], row[index].parse().ok()?))).collect::<Option<_>>()
     };
     read().expect("the table of weights is well formed")
+}
+
+fn tuned(column: &str) -> Weights {
+    let mut rows = tuned_column(TUNED, column);
+    let (_, step_cost) = rows.pop().expect("the last row is the step cost");
+    let feature = |name: &str| name.parse().expect("each other row is a feature");
+    (rows.into_iter().map(|(name, weight)| (feature(name), weight)).collect(), step_cost)
 }
 
 impl Heuristic {
@@ -42,28 +48,15 @@ impl Heuristic {
             _ => None,
         }
     }
-}
 
-/// The solver's heuristics.
-pub(crate) struct SolverWeights {
-    /// For best-first search. Each was tuned on the deals that those before it find hard.
-    pub fast: [Heuristic; 3],
-    /// For the beam that looks for short solutions.
-    pub short: Heuristic,
-}
-
-impl SolverWeights {
-    pub fn get() -> &'static Self {
-        static WEIGHTS: OnceLock<SolverWeights> = OnceLock::new();
+    /// The heuristic of the solver's beam.
+    pub(crate) fn for_short_wins() -> &'static Self {
+        static SHORT: OnceLock<Heuristic> = OnceLock::new();
         // Built outside the lock, so that a fork from another thread cannot leave it held for long.
-        WEIGHTS.get().unwrap_or_else(|| {
-            let load = |column| {
-                let (weights, step_cost) = tuned(column);
-                Heuristic::new(weights, step_cost).expect("tuned weights are finite")
-            };
-            let weights =
-                Self { fast: ["first", "second", "third"].map(load), short: load("short") };
-            WEIGHTS.get_or_init(|| weights)
+        SHORT.get().unwrap_or_else(|| {
+            let (weights, step_cost) = tuned("short");
+            let heuristic = Self::new(weights, step_cost).expect("tuned weights are finite");
+            SHORT.get_or_init(|| heuristic)
         })
     }
 }

@@ -81,10 +81,7 @@ impl Heuristic {
         let unit = f64::from_bits(largest.to_bits() >> 52 << 52);
         let rounded = |weight: f64| (weight / unit * 2f64.powi(WEIGHT_BITS)).round() as i32;
         let grain = unit / 2f64.powi(WEIGHT_BITS);
-        Ok(Self::from_integers(exact.map(rounded), rounded(step_cost), grain))
-    }
-
-    fn from_integers(weights: [i32; FEATURES], step_cost: i32, grain: f64) -> Self {
+        let (weights, step_cost) = (exact.map(rounded), rounded(step_cost));
         let weigh = |total: &mut i32, feature: Feature, value: i32| {
             *total = total.wrapping_add(weights[feature as usize].wrapping_mul(value))
         };
@@ -120,7 +117,7 @@ impl Heuristic {
                 }
             }
         }
-        Self {
+        Ok(Self {
             weights,
             step_cost,
             grain,
@@ -128,16 +125,7 @@ impl Heuristic {
             spaces: std::array::from_fn(|cells| {
                 std::array::from_fn(|columns| space(cells, columns))
             }),
-        }
-    }
-
-    /// This heuristic with each weight multiplied by a factor from `factor`, at most 2.
-    pub(crate) fn scaled(&self, mut factor: impl FnMut() -> f64) -> Self {
-        Self::from_integers(
-            self.weights.map(|weight| (f64::from(weight) * factor() / 2.0) as i32),
-            self.step_cost / 2,
-            self.grain * 2.0,
-        )
+        })
     }
 
     #[inline]

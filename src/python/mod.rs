@@ -52,6 +52,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<classes::PyPositions>()?;
     module.add_class::<solver::PySolver>()?;
     module.add_function(wrap_pyfunction!(row_arguments::action_batch, module)?)?;
+    module.add_function(wrap_pyfunction!(solver::macro_searches, module)?)?;
     rules::register(module)?;
     evaluate::register(module)?;
     train::register(module)?;

@@ -1,5 +1,6 @@
 //! The native half of `solve`, `solve_many` and `hint`.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use numpy::{PyArray1, PyArrayDyn};
@@ -13,9 +14,11 @@ use super::deal_list::PyDeals;
 use super::episode::PyEpisode;
 use super::interrupt::{interruptible, watcher};
 use crate::game::position::Key;
+use crate::solver::macro_search::{MacroSearch, Weights};
+use crate::solver::portfolio::detours;
 use crate::solver::{Mode, Solution, SolveOptions, Solver};
 use crate::support::parallel::map_in_order;
-use crate::{Action, Limits};
+use crate::{Action, Autoplay, Limits, Status};
 
 const MAX_MEMORY: Limits = Limits::new("max_memory", 1 << 20, isize::MAX as u64);
 
@@ -41,6 +44,24 @@ fn duration(timeout: &Bound<PyAny>) -> PyResult<Duration> {
 /// Takes the episode by value, so that it is not borrowed while the solver runs.
 fn ruled_out(episode: Option<PyRef<PyEpisode>>) -> Vec<Key> {
     episode.map(|episode| episode.ruled_out()).unwrap_or_default()
+}
+
+/// For `tools/tune.py`: the work that one macro search spends on each deal, and the moves other
+/// than to a foundation of its win, or -1.
+#[pyfunction]
+pub fn macro_searches(
+    deals: &PyDeals,
+    weights: HashMap<String, i32>,
+    is_hasty: bool,
+    max_expansions: u64,
+) -> Vec<(usize, i64)> {
+    let weights = Weights::default().map(|name, _| weights.get(name).copied().unwrap_or_default());
+    let (mut search, limits) = (MacroSearch::default(), (max_expansions, usize::MAX));
+    let run = |(deal, _)| {
+        let (status, win) = search.run(&deal, Autoplay::Safe, &weights, is_hasty, limits);
+        (search.work(), if status == Status::Solved { detours(&win).into() } else { -1 })
+    };
+    deals.iter().map(run).collect()
 }
 
 /// Each solution's status, moves, nodes and lower bound, where its actions end, and all the actions.

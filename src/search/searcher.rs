@@ -37,8 +37,7 @@ pub struct SearchOptions {
     pub autoplay: Autoplay,
     /// The most positions to expand for a deal. Running out of memory ends a search likewise.
     pub max_nodes: u64,
-    /// Whether to search as the solver does, for tuning it: a beam follows moves to the
-    /// foundations unscored, and a [`Searcher`]'s best-first search skips moves that look needless.
+    /// Whether a beam follows moves to the foundations unscored, as the solver's does, for tuning it.
     pub solver_shortcuts: bool,
 }
 
@@ -72,9 +71,7 @@ impl<S: Scorer> Searcher<S> {
 
     /// Searches from `position`, giving up once `stop` returns true.
     pub fn search(&mut self, position: &Position, stop: &mut dyn FnMut() -> bool) -> Record {
-        let SearchOptions { autoplay, max_nodes, method, solver_shortcuts } = self.options;
-        let prunes = solver_shortcuts && method == Algorithm::BestFirst;
-        let driver = Driver { autoplay, max_nodes, prunes };
+        let driver = Driver { autoplay: self.options.autoplay, max_nodes: self.options.max_nodes };
         let status = driver.run(&mut self.scorer, &mut self.search, position, stop);
         self.search.trail().record(status)
     }

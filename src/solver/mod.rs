@@ -11,9 +11,11 @@
 
 mod hint;
 pub mod labels;
-mod portfolio;
+pub(crate) mod macro_search;
+pub(crate) mod portfolio;
 mod proof;
 mod shortest;
+mod solve;
 
 pub use hint::{BudgetExhausted, Plan};
-pub use portfolio::{Mode, Solution, SolveOptions, Solver};
+pub use solve::{Mode, Solution, SolveOptions, Solver};

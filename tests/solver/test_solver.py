@@ -68,6 +68,35 @@ def test_solutions_win_from_any_position_under_any_rules(mode, autoplay):
     assert solved > 70
 
 
+def test_macro_moves_win_nearly_every_standard_deal_in_a_few_expansions():
+    found = fc.solve_many(deals=range(1, 2001), max_nodes=100)
+    assert np.mean(found.status == "solved") > 0.99
+    assert found.nodes.mean() < 20
+    assert found.moves[found.status == "solved"].mean() < 103
+
+
+@pytest.mark.parametrize("autoplay", ["off", "safe", "all"])
+@pytest.mark.parametrize("rules", [*fc.GAMES, {"cells": 1}, {"supermoves": "off"}], ids=str)
+def test_no_win_repeats_a_position(rules, autoplay):
+    env = fc.FreeCellEnv(rules=rules, autoplay=autoplay, on_illegal="raise", max_episode_steps=None)
+    found = fc.solve_many(seeds=range(150), rules=rules, autoplay=autoplay, max_nodes=20_000)
+    assert "solved" in found.status
+    for seed in np.flatnonzero(found.status == "solved"):
+        env.reset(seed=int(seed))
+        for action in found[seed].actions:
+            env.step(action)
+        assert (env.game.won, env.game.moves) == (True, found.moves[seed])
+
+
+def test_the_whole_deck_may_lie_in_one_column():
+    cards = [f"{rank}{suit}" for rank in "KQJT98765432A" for suit in "CDHS"]
+    cards[-5], cards[-1] = cards[-1], cards[-5]
+    game = fc.Game(
+        board=": " + " ".join(cards) + "\n:" * 9, rules=fc.Rules(10, 10), layout="columns"
+    )
+    assert_wins(game, fc.solve(game))
+
+
 def test_the_published_impossible_deals_are_proved():
     assert fc.solve_many(deals=IMPOSSIBLE).status.tolist() == ["unsolvable"] * 8
 

@@ -49,6 +49,8 @@ impl CardSet {
     pub const EMPTY: Self = Self(0);
     /// All 52 cards.
     pub const ALL: Self = Self::below_rank(13);
+    /// The diamonds and the hearts.
+    pub(crate) const RED: Self = Self(DIAMONDS | HEARTS);
 
     /// The set of one card.
     #[inline]

@@ -77,6 +77,12 @@ impl Bitboards {
         self.well_placed() | self.in_cell | self.bottom
     }
 
+    /// These sets without the choice of parent: all well-placed cards count as `on_low`.
+    #[inline]
+    pub fn outline(&self) -> Self {
+        Self { on_low: self.well_placed(), on_high: CardSet::EMPTY, ..*self }
+    }
+
     /// `card` and the run that lies on it, whether or not other cards cover that.
     #[inline(always)]
     pub fn run_on(&self, build: Build, card: Card) -> CardSet {
@@ -177,6 +183,14 @@ impl Bitboards {
     #[inline(always)]
     pub fn legal_actions(&self, rules: Rules) -> ActionSet {
         self.actions_of(self.movable(rules), rules)
+    }
+
+    /// Whether `action` is among [`Self::legal_actions`], which is quicker to say of a single card.
+    #[inline(always)]
+    pub fn allows(&self, rules: Rules, action: Action) -> bool {
+        let is_single = (self.exposed | self.in_cell).contains(action.card);
+        let runs = if is_single { self.single_cards(rules) } else { self.movable(rules) };
+        self.actions_of(runs, rules).contains(action)
     }
 
     /// The legal actions of up to three cards, without a branch, and a set that is empty if no

@@ -196,8 +196,14 @@ impl Rules {
     pub(crate) fn starters(self) -> CardSet {
         match self.empty_column() {
             EmptyColumn::Any => CardSet::ALL,
-            EmptyColumn::Kings => CardSet::ALL - CardSet::below_rank(self.ranks - 1),
+            EmptyColumn::Kings => self.kings(),
         }
+    }
+
+    /// The cards of the deck's highest rank, and those that it leaves out.
+    #[inline]
+    pub(crate) fn kings(self) -> CardSet {
+        CardSet::ALL - CardSet::below_rank(self.ranks - 1)
     }
 
     /// The sizes in the low halves of three bytes, and the switches in the high halves.

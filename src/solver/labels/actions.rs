@@ -9,8 +9,9 @@
 //! works afterwards: actions name cards, not slots, so it often does. Only an action for which no
 //! such line turns up is solved, and its plan then serves its siblings too.
 
-use super::{BRIEF_NODES, Finding, Labeller, successors};
+use super::{Finding, Labeller, successors};
 use crate::game::position::{Bitboards, KeySet};
+use crate::solver::portfolio::HASTY_NODES;
 use crate::support::cpu::accelerated;
 use crate::{Action, ActionSet, Autoplay, CardSet, Position, Status};
 
@@ -122,21 +123,17 @@ impl Labeller {
         // A proof here settles every action, and each of theirs would repeat most of it. So it
         // may use their budgets together.
         let pooled = max_nodes.saturating_mul(legal.len().max(1).into());
-        let status = known.judge(*position, |root| self.decide(root, autoplay, pooled, stop));
+        let status = known.judge(*position, |root| self.solve(root, autoplay, pooled, stop));
         if status == Status::Unsolvable {
             return Labels::default();
         }
         let mut labels = Labels { wins: ActionSet::default(), unknown: legal };
         // Every action gets a brief try before any gets a hard one, which a sibling may spare it.
-        for is_hard in [false, true] {
+        for budget in [HASTY_NODES.min(max_nodes), max_nodes] {
             for action in labels.unknown.iter() {
                 let mut child = *position;
                 child.apply(action);
-                let search = |child: &Position| match is_hard {
-                    false => self.solve(child, autoplay, BRIEF_NODES.min(max_nodes), stop),
-                    true => self.try_hard(child, autoplay, max_nodes, stop),
-                };
-                match known.judge(child, search) {
+                match known.judge(child, |child| self.solve(child, autoplay, budget, stop)) {
                     Status::Solved => {
                         labels.wins.0[action.target as usize] |= CardSet::of(action.card)
                     }

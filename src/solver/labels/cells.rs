@@ -32,7 +32,7 @@ impl Labeller {
             let rules = setup.rules.with_cells(cells).expect("these are within the limits");
             let position = Position::try_from(Setup { rules, ..setup.clone() });
             match self
-                .decide(
+                .solve(
                     &position.expect("the cards still fit"),
                     autoplay.or_safe(),
                     self.max_nodes,

@@ -53,7 +53,7 @@ impl Labeller {
         let mut status_after = |played: usize| {
             let steps = suspects.get(played).map_or(actions.len(), |&step| step);
             let position = replay(start, &actions[..steps], autoplay, |_, _, _| {});
-            self.decide(
+            self.solve(
                 &position.expect("these were replayed above"),
                 searched,
                 self.max_nodes,

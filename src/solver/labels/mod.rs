@@ -18,16 +18,9 @@ pub use actions::Labels;
 pub use cells::FewestCells;
 pub use mistake::Verdict;
 
-use super::proof::Exhaustive;
 use super::{SolveOptions, Solver};
 use crate::game::position::Bitboards;
 use crate::{Action, Autoplay, Position, Status};
-
-/// Enough for the solver's first search, which wins most positions that can be won.
-const BRIEF_NODES: u64 = 250;
-/// Enough for errands to decide nine in ten of the others.
-const ERRAND_NODES: u64 = 10_000;
-const ERRAND_BYTES: usize = 1 << 23;
 
 /// A verdict, and with a win its decisions.
 type Finding = (Status, Box<[Action]>);
@@ -43,39 +36,6 @@ impl Labeller {
     /// A labeller that gives the solver `max_nodes` for each position that it must decide.
     pub fn new(max_nodes: u64) -> Self {
         Self { solver: Solver::default(), max_nodes }
-    }
-
-    fn decide(
-        &mut self,
-        position: &Position,
-        autoplay: Autoplay,
-        max_nodes: u64,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> Finding {
-        match self.solve(position, autoplay, BRIEF_NODES.min(max_nodes), stop) {
-            (Status::Unknown, _) => self.try_hard(position, autoplay, max_nodes, stop),
-            found => found,
-        }
-    }
-
-    /// Decides all that the solver does with `max_nodes`, but tries a short complete search first.
-    ///
-    /// The solver expects a win, and expands some 10,000 positions before it works on a proof.
-    /// A position that play has lost is cramped, and far fewer prove that.
-    fn try_hard(
-        &mut self,
-        position: &Position,
-        autoplay: Autoplay,
-        max_nodes: u64,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> Finding {
-        let mut root = *position;
-        root.collect(autoplay);
-        let mut search = Exhaustive::by_errands(root, autoplay, ERRAND_BYTES);
-        match search.resume(ERRAND_NODES.min(max_nodes / 2), stop) {
-            (Status::Unknown, _) => self.solve(position, autoplay, max_nodes, stop),
-            (status, win) => (status, win.into()),
-        }
     }
 
     fn solve(

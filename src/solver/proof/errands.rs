@@ -71,7 +71,7 @@ impl<'a> Errands<'a> {
         Self { root, bits, covers, actions }
     }
 
-    /// The position after the errand for `action`. `note` gets each move, and where it leads.
+    /// The position after the errand for `action`. `note` gets each move.
     ///
     /// If autoplay takes a card on the way, the errand is given up, as it may no longer be legal.
     #[inline(always)]
@@ -79,13 +79,12 @@ impl<'a> Errands<'a> {
         &self,
         action: Action,
         autoplay: Autoplay,
-        mut note: impl FnMut(Action, Bitboards),
+        mut note: impl FnMut(Action),
     ) -> Bitboards {
         let (build, mut bits) = (self.root.rules().build(), self.bits);
         let mut play = |bits, action| {
-            let next = self.root.after(bits, action, autoplay);
-            note(action, next);
-            next
+            note(action);
+            self.root.after(bits, action, autoplay)
         };
         let parent = usize::from(build.landing_index(action));
         let in_the_way = self.covers[action.card.index()] | self.covers[parent];
@@ -104,23 +103,11 @@ impl<'a> Errands<'a> {
         }
     }
 
-    /// The moves of the errands in `path`. One errand may undo part of another, and such loops are
-    /// cut out, since `mask_repeats` forbids them.
+    /// The moves of the errands in `path`. One errand may undo part of another.
     pub fn moves(root: &Position, path: &[Action], autoplay: Autoplay) -> Vec<Action> {
-        // `line[n]` is the position after `n` moves.
-        let (mut line, mut moves) = (vec![*root.bits()], Vec::new());
+        let (mut bits, mut moves) = (*root.bits(), Vec::new());
         for &errand in path {
-            Errands::of(root, line[moves.len()]).run(errand, autoplay, |action, next| {
-                let mut with_same_home =
-                    line.iter().rev().take_while(|bits| bits.home == next.home);
-                if let Some(back) = with_same_home.position(|bits| bits.key() == next.key()) {
-                    line.truncate(line.len() - back);
-                    moves.truncate(line.len() - 1);
-                } else {
-                    line.push(next);
-                    moves.push(action);
-                }
-            });
+            bits = Errands::of(root, bits).run(errand, autoplay, |action| moves.push(action));
         }
         moves
     }
@@ -129,7 +116,6 @@ impl<'a> Errands<'a> {
 #[cfg(test)]
 mod tests {
     use super::super::Exhaustive;
-    use crate::game::position::KeySet;
     use crate::game::spell_out;
     use crate::support::random::{Purpose, Random};
     use crate::{Autoplay, Position, Rules, Status};
@@ -155,11 +141,6 @@ mod tests {
             assert_eq!(status, plain.0, "seed {seed}");
             if status == Status::Solved {
                 assert!(spell_out(&root, &win, autoplay).unwrap().1.is_won(), "seed {seed}");
-                let (mut bits, mut seen) = (*root.bits(), KeySet::default());
-                for &action in &win {
-                    assert!(seen.insert(bits.key()), "seed {seed} repeats a position");
-                    bits = root.after(bits, action, autoplay);
-                }
                 wins += 1;
             }
         }

@@ -138,7 +138,7 @@ impl Exhaustive {
                 if self.goes_by_errands {
                     let errands = Errands::of(&self.root, bits);
                     for action in errands.actions.iter() {
-                        add(errands.run(action, self.autoplay, |_, _| ()), action);
+                        add(errands.run(action, self.autoplay, drop), action);
                     }
                 } else {
                     for action in worthwhile(&bits, rules, self.autoplay).iter() {
@@ -171,6 +171,7 @@ impl Exhaustive {
     /// Doubles the table and the links, unless the old and the new together would pass the cap.
     #[cold]
     fn grow_tables(&mut self, stop: &mut dyn FnMut() -> bool) -> bool {
+        self.lookalikes.reserve(self.seen.len() + self.seen.spare());
         self.seen.len() < u32::MAX as usize / 4
             && self.table_bytes() + self.agenda.bytes() + 2 * self.seen.bytes() <= self.max_bytes
             && self.seen.try_grow(stop)

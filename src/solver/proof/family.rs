@@ -32,7 +32,7 @@ pub(super) struct Family {
 
 #[inline]
 fn is_crossed(card: Card, parent: Card) -> bool {
-    let is_high = |card: Card| matches!(card.suit(), Suit::Hearts | Suit::Spades);
+    let is_high = |card: Card| card.suit() as u8 >= Suit::Hearts as u8;
     is_high(card) != is_high(parent)
 }
 
@@ -82,15 +82,16 @@ impl Family {
         self.well_placed = self.well_placed - own;
     }
 
-    /// Sends home the needless cards on which nothing lies in any member.
+    /// Sends home the `needless` cards on which nothing lies in any member, and those that follow.
     #[inline(always)]
-    fn collect(&mut self, root: &Position, sets: &mut impl ParentSets) {
-        while let Some(card) = (self.outline().needless(BUILD) & (self.open | self.in_cell))
+    fn collect(&mut self, mut needless: CardSet, root: &Position, sets: &mut impl ParentSets) {
+        while let Some(card) = (needless & (self.open | self.in_cell))
             .iter()
             .find(|&card| self.members_exposing(card, sets) == self.members)
         {
             self.take(card, root, sets);
             self.home |= CardSet::of(card);
+            needless = self.outline().needless(BUILD);
         }
     }
 
@@ -109,7 +110,11 @@ impl Family {
         let to_parent = one_open | (BUILD.children_of(self.open & self.open.twins()) - paired);
         let to_cell = self.open.when(outline.free_cells(rules) > 0);
         let to_column = (rules.starters() - self.bottom).when(outline.empty_columns(rules) > 0);
-        let movers = ((self.open - BUILD.parents_of(paired)) | self.in_cell)
+        // In every member, these have a card on them: two children need both parents, and one
+        // child needs the only one that is open.
+        let covered =
+            BUILD.parents_of(paired) | (BUILD.parents_of(self.well_placed) - self.open.twins());
+        let movers = ((self.open - covered) | self.in_cell)
             & (outline.wanted() | to_parent | to_cell | to_column);
 
         for card in movers.iter() {
@@ -138,8 +143,14 @@ impl Family {
                 children.push(Self { well_placed: rest.well_placed | own, ..rest });
             }
         }
+        let needless = outline.needless(BUILD);
         for child in &mut children[first..] {
-            child.collect(root, sets);
+            let has_gone_home = child.home != self.home;
+            child.collect(
+                if has_gone_home { child.outline().needless(BUILD) } else { needless },
+                root,
+                sets,
+            );
         }
     }
 }

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Card;
+use crate::{Card, CardSet};
 
 /// The twins of one rank and colour. Pairs that can lie on each other have adjacent numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,7 +17,8 @@ impl Pair {
 
     #[inline]
     pub fn of(card: Card) -> Self {
-        Self((card.rank() + u8::from(card.suit().is_red())) % 2 * 13 + card.rank())
+        // Looking in a set has no branch, where matching on the suit is mispredicted.
+        Self((card.rank() + u8::from(CardSet::RED.contains(card))) % 2 * 13 + card.rank())
     }
 }
 

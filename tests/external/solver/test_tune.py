@@ -3,13 +3,24 @@
 import runpy
 
 import numpy as np
+import pytest
 from doc_blocks import ROOT
 
+TUNE = runpy.run_path(str(ROOT / "tools/tune.py"))
+SEEDS = np.arange(2**40, 2**40 + 200)
 
-def test_the_budget_does_not_choose_the_search():
-    tune = runpy.run_path(str(ROOT / "tools/tune.py"))
-    weights, seeds = tune["read_table"]()["short"], np.arange(20)
-    # A beam of 60 has the budget of the "steady" column, which searches in another way.
-    at, above = (tune["search"](weights, seeds, tune["STEADY_NODES"] + more, 60) for more in (0, 1))
-    assert not at["lost"].all()
-    assert at["nodes"][~at["lost"]].tolist() == above["nodes"][~at["lost"]].tolist()
+
+@pytest.mark.parametrize(("column", "kind"), [("suit", "macro"), ("short", "feature")])
+def test_tuning_mends_a_spoilt_weight(column, kind):
+    problem = TUNE[f"{kind}_problem"](column, SEEDS)
+    shipped = TUNE["read_table"](problem.table)[column]
+    spoilt = shipped | {"empty_columns": -3 * shipped["empty_columns"] + problem.size}
+    tuned = TUNE["tune"](problem, spoilt, generations=6, deals=10, step=0.5)
+    costs = [problem.cost(weights, problem.seeds) for weights in (shipped, tuned, spoilt)]
+    assert costs == sorted(costs)
+
+
+@pytest.mark.parametrize(("name", "decimals"), [("MACRO_TABLE", 0), ("FEATURE_TABLE", 3)])
+def test_a_table_is_written_as_it_was_read(name, decimals, tmp_path):
+    TUNE["write_table"](tmp_path / "table", TUNE["read_table"](TUNE[name]), decimals)
+    assert (tmp_path / "table").read_text() == TUNE[name].read_text()
