@@ -1,6 +1,7 @@
 """Steps a second from Python, against Gymnasium's CartPole and a plain fill of the outputs.
 
-Actions are random and legal. Masks, safe autoplay and autoreset are on. Only `step` is timed.
+Actions are random and legal. Every option but the threads and `copy` has its default.
+Only `step` is timed.
 """
 
 import argparse
@@ -36,7 +37,7 @@ def stepping(step: Callable[[Any], object], sample: Callable[[], Any], rows: int
     return run
 
 
-def freecell(rows: int = ROWS, threads: int = 1, copy: bool = False, **options: Any) -> Case:
+def freecell(rows: int = ROWS, threads: int | None = 1, copy: bool = False, **options: Any) -> Case:
     envs = fc.FreeCellVectorEnv(rows, threads=threads, copy=copy, **options)
     envs.reset(seed=0)
     for _ in range(min(600, 3_000_000 // rows)):  # until the rows are at all stages of an episode
@@ -87,7 +88,7 @@ def one_thread(rounds: int) -> None:
     for kind in ("cards", "grid", "counts", "reach", "features"):
         cases[kind] = freecell(observation=kind)
         cases[f"{kind}, copy=True"] = freecell(observation=kind, copy=True)
-        cases[f"{kind}, mask_repeats"] = freecell(observation=kind, mask_repeats=True)
+        cases[f"{kind}, with repeats"] = freecell(observation=kind, mask_repeats=False)
         cases[f"fill {kind}"] = fill(kind)
     rates = take_turns(cases, rounds)
     print(f"{ROWS:,} envs, one thread    M steps/s  x CartPole  x fill")
@@ -96,6 +97,20 @@ def one_thread(rounds: int) -> None:
         to_fill = f"{ratio(rates, name, peer):7.2f}" if peer in rates else ""
         millions = statistics.median(rate) / 1e6
         print(f"  {name:24}{millions:8.2f} {ratio(rates, name, 'CartPole'):11.2f} {to_fill}")
+
+
+def headline(rounds: int) -> None:
+    """The default environment and the fastest setting, on all cores."""
+    fastest = {"observation": "cards", "mask_repeats": False}
+    cases = {
+        "CartPole": cartpole(),
+        "defaults": freecell(threads=None, copy=True),
+        "fastest": freecell(threads=None, copy=False, **fastest),
+    }
+    rates = take_turns(cases, rounds)
+    for name, rate in rates.items():
+        to_peer = ratio(rates, name, "CartPole")
+        print(f"{name}: {statistics.median(rate) / 1e6:.2f} M steps/s, {to_peer:.2f} x CartPole")
 
 
 def resets(rounds: int) -> None:
@@ -176,7 +191,7 @@ def memory(_rounds: int) -> None:
 
 
 def main() -> None:
-    in_order = (memory, one_thread, resets, one_env, two_threads)
+    in_order = (memory, headline, one_thread, resets, one_env, two_threads)
     sections = {section.__name__: section for section in in_order}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=sections)

@@ -64,7 +64,7 @@ def new_nodes(positions: fc.Positions, earlier: list[frozenset[bytes]]) -> list[
     masks[parents, actions] = [key not in lines[parent] for key, parent in keys]
 
     shown, has_moves = positions.observe("reach"), masks.any(axis=1)
-    shown_masks = np.where(has_moves[:, None], masks, np.arange(260) == 0)
+    shown_masks = np.where(masks.any(axis=1, keepdims=True), masks, np.arange(260) == 0)
     scores = NETWORK.scores(shown, shown_masks)
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     priors = odds / odds.sum(axis=1, keepdims=True)

@@ -13,12 +13,11 @@ HEAVY_PAGES = {
     "training.md",
     "frameworks.md",
     "jax.md",
-    "compiled.md",
 }
 # So do the blocks that name these, where tests/external runs the whole page.
 HEAVY_BLOCKS = ("from distributed", "freecell.minari")
 # The prose of these pages explains what their code prints, so that has to be current.
-WORKED_EXAMPLES = {"comparing.md", "environments.md", "evaluation.md"}
+WORKED_EXAMPLES = {"README.md", "comparing.md", "environments.md", "evaluation.md"}
 PAGES = [
     page
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
