@@ -8,14 +8,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from typing import Any
 
 import numpy as np
 import plain_search
 from timing import ratio, take_turns
 
 import freecell as fc
-
-MAX_NODES = 10_000
 
 
 def check_peer() -> None:
@@ -35,10 +34,10 @@ def in_plain_python() -> float:
     return nodes / (time.process_time() - start)
 
 
-def searching(heuristic: fc.Heuristic, deals: int) -> Callable[[], float]:
+def searching(agent: fc.Heuristic | fc.Policy, deals: int, **options: Any) -> Callable[[], float]:
     def run() -> float:
         start = time.process_time()
-        report = fc.evaluate(heuristic, seeds=range(deals), max_nodes=MAX_NODES, threads=1)
+        report = fc.evaluate(agent, seeds=range(deals), threads=1, **options)
         return float(report.table["nodes"].to_numpy().sum() / (time.process_time() - start))
 
     return run
@@ -61,6 +60,7 @@ def search_speed(rounds: int) -> None:
             "tuned, native": searching(tuned, 3000),
             "tuned, NumPy": searching(in_numpy(tuned), 3000),
             "learned": searching(fc.Heuristic("learned"), 300),
+            "tuned, diverse": searching(tuned, 3000, search="diverse"),
         },
         rounds,
     )
@@ -71,6 +71,23 @@ def search_speed(rounds: int) -> None:
     print(f"  learned is {ratio(rates, 'learned', 'tips, plain Python'):.0f}x plain Python")
     for name in ("tips", "tuned"):
         print(f"  {name}: NumPy costs {ratio(rates, f'{name}, native', f'{name}, NumPy'):.1f}x")
+
+
+def policy_speed(rounds: int) -> None:
+    """The searches themselves, under a policy that costs next to nothing, and then the baseline."""
+    liking = np.random.default_rng(0).normal(size=260).astype(np.float32)
+    free = fc.Policy(lambda _, masks: np.broadcast_to(liking, masks.shape), observation="cards")
+    cases = {
+        search: searching(free, 200, search=search, max_nodes=1000)
+        for search in ("beam", "best-first", "diverse", "levin")
+    }
+    cases["the baseline"] = searching(
+        fc.Policy("baseline"), 200, search="best-first", max_nodes=200
+    )
+    rates = take_turns(cases, rounds)
+    print("Search under a policy on one thread, nodes a CPU second")
+    for name, results in rates.items():
+        print(f"  {name:<20}{statistics.median(results):>12,.0f}{ratio(rates, name, 'beam'):6.2f}x")
 
 
 def play_greedily(deals: int, stream: bool) -> tuple[float, float]:
@@ -94,15 +111,17 @@ def scaling(deals: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["search", "scaling"])
+    parser.add_argument("--only", choices=["search", "policies", "scaling"])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--deals", type=int, default=1_000_000, help="the smaller greedy run")
     args = parser.parse_args()
     # Scaling goes first: a child process inherits its parent's peak memory.
-    if args.only != "search":
+    if args.only in (None, "scaling"):
         scaling(args.deals)
-    if args.only != "scaling":
+    if args.only in (None, "search"):
         search_speed(args.rounds)
+    if args.only in (None, "policies"):
+        policy_speed(args.rounds)
 
 
 if __name__ == "__main__":
