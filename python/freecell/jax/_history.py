@@ -47,7 +47,7 @@ class History(NamedTuple):
         """The actions that would return to a position of the history, as in `legal_actions`."""
         now, targets = _words(position), np.arange(4, dtype=np.uint32)[:, None, None] * _LOW_BITS
 
-        def moves_back(first: Any, count: int) -> Array:
+        def moves_back(first: Any, count: int) -> Any:
             """For each of these positions and each target, the card that would lead there."""
             past = lax.dynamic_slice_in_dim(self.positions, first, count, 1).transpose(1, 2, 0)
             changed = _differing(past, now)
@@ -67,7 +67,7 @@ class History(NamedTuple):
             limit = self.positions.shape[1]
             if limit > _ALL_AT_ONCE_UP_TO:
                 return in_blocks()
-            return jnp.bitwise_or.reduce(moves_back(0, limit), 0)
+            return jnp.bitwise_or.reduce(moves_back(0, limit), axis=0)
 
         found = lax.platform_dependent(cpu=in_blocks, default=at_once)
         bits = sum((at(found[i], SUIT) >> _SHIFT & 1) << 1 + i for i in range(4))

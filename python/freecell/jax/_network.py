@@ -98,9 +98,6 @@ class CardNetwork:
         return params
 
     @partial(jax.jit, static_argnums=0)
-    @jax.numpy_rank_promotion("allow")
-    # By default GPUs and TPUs round a product's factors, enough to change a quarter of all games.
-    @jax.default_matmul_precision("highest")
     def apply(self, params: Params, obs: ArrayLike, mask: ArrayLike) -> tuple[Array, Array]:
         """Logits `(..., 260)`, which are minus infinity outside the mask, and values `(...)`."""
         self._check(params)
@@ -110,10 +107,16 @@ class CardNetwork:
                 'CardNetwork takes "reach" observations of shape (..., 52, 44) and masks of shape '
                 f"(..., 260), not {np.shape(obs)} and {np.shape(mask)}"
             )
-        size, tables = math.prod(batch), [jnp.asarray(t) for t in tables_under(self._rules)]
+        size = math.prod(batch)
         reach = jnp.reshape(obs, (size, *_REACH_SHAPE))
         masks = jnp.reshape(mask, (size, NUM_ACTIONS)).astype(bool)
+        # By default GPUs and TPUs round the factors of a product, which changes many games.
+        with jax.default_matmul_precision("highest"), jax.numpy_rank_promotion("allow"):
+            logits, values = self._outputs(params, reach, masks)
+        return logits.reshape(*batch, NUM_ACTIONS), values.reshape(batch)
 
+    def _outputs(self, params: Params, reach: Array, masks: Array) -> Any:
+        size, tables = masks.shape[0], [jnp.asarray(t) for t in tables_under(self._rules)]
         # Laid out inputs first, the widest layer's gradient takes half the time on a CPU.
         params = params | {"first.weight": stored(params["first.weight"].T).T}
 
@@ -123,16 +126,14 @@ class CardNetwork:
         # A position needs about a row for each column and cell, and 52 at the very most.
         usual = (self._rules.columns + self._rules.cells + 1) * size + 64
         if jax.export.is_symbolic_dim(size) or usual >= 26 * size:
-            logits, values = forward(52 * size, params)
-        else:
-            overflows = card_rows(reach, masks, tables, _Arrays(usual + 1)).shown[-1]
-            # Under `shard_map` this makes them each device's own. Otherwise the gradients would be
-            # summed inside the branches, and devices in different ones would wait for ever.
-            params = {name: x + jnp.zeros_like(overflows, x.dtype) for name, x in params.items()}
-            # The checkpoint keeps a gradient from setting memory aside for the rare case.
-            all_rows = jax.checkpoint(partial(forward, 52 * size))
-            logits, values = jax.lax.cond(overflows, all_rows, partial(forward, usual), params)
-        return logits.reshape(*batch, NUM_ACTIONS), values.reshape(batch)
+            return forward(52 * size, params)
+        overflows = card_rows(reach, masks, tables, _Arrays(usual + 1)).shown[-1]
+        # Under `shard_map` this makes them each device's own. Otherwise the gradients would be
+        # summed inside the branches, and devices in different ones would wait for ever.
+        params = {name: x + jnp.zeros_like(overflows, x.dtype) for name, x in params.items()}
+        # The checkpoint keeps a gradient from setting memory aside for the rare case.
+        all_rows = jax.checkpoint(partial(forward, 52 * size))
+        return jax.lax.cond(overflows, all_rows, partial(forward, usual), params)
 
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         width = self._width

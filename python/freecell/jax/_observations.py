@@ -4,7 +4,7 @@ from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-from jax import Array, lax
+from jax import Array
 
 from freecell import _core
 from freecell._support.options import ObservationKind
@@ -18,6 +18,7 @@ from freecell.jax._planes import (
     any_card,
     at,
     barrier,
+    bytes_of,
     packed,
     stored,
     transposed,
@@ -35,7 +36,7 @@ def show(position: Position, legal: Array, kind: ObservationKind) -> list[Array]
     # Where no action is legal, a sixth bit puts action 0 in the mask.
     legal = jnp.where(~any_card(legal > 0) & (CARD == 0), 32, legal)
     rows = transposed(stored(packed([position.pile, position.under, position.height, legal])))
-    cards = lax.bitcast_convert_type(rows.astype(np.uint16), np.uint8)
+    cards = bytes_of(rows, 2)
     legal = stored((rows >> 24).astype(np.uint8))
     mask = stored(legal[:, None] & _TARGET_BITS != 0).reshape(-1, 260)
     if kind == "cards":
@@ -69,7 +70,7 @@ def _features(position: Position, kind: ObservationKind) -> Array:
     words = stored([packed(planes[first : first + 4]) for first in range(0, len(planes), 4)])
     # One word at a time stays in the cache.
     words = stored(jnp.stack(stored([transposed(word) for word in words]), -1))
-    rows = lax.bitcast_convert_type(words, np.uint8).reshape(-1, 52, len(planes))
+    rows = bytes_of(words, 4).reshape(-1, 52, len(planes))
     return rows * (1 / scales) if kind == "features" else rows
 
 

@@ -77,6 +77,11 @@ def unpacked(words: Array) -> list[Array]:
     return [(words >> 8 * byte).astype(np.int8) for byte in range(4)]
 
 
+def bytes_of(words: Array, count: int) -> Array:
+    """The low bytes, on a new last axis. JAX 0.7 cannot export a bitcast for any batch size."""
+    return (words[..., None] >> 8 * jnp.arange(count, dtype=words.dtype)).astype(np.uint8)
+
+
 def transposed(array: Array) -> Any:
     # By way of one axis, or XLA would only note a new layout and leave the work to each use.
     return stored(array.T.ravel()).reshape(array.shape[::-1])

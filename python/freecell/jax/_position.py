@@ -127,7 +127,7 @@ def read(rules: _core.Rules, cards: Array) -> tuple[Position, Array]:
     """The positions of `"cards"` observations, and whether each is one."""
     codes = cards.astype(np.uint8)
     codes = jnp.where(codes.astype(cards.dtype) == cards, codes, 255)
-    pairs = lax.bitcast_convert_type(codes, np.uint16)
+    pairs = stored(codes[..., 0] | codes[..., 1].astype(np.uint16) << 8)
 
     def follow(links: Array) -> Any:
         # With the games still first, a game's look-ups stay within two lines of the cache.

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import gymnasium
 import jax
+import jax.experimental
 import jax.numpy as jnp
 import numpy as np
 import pytest
 from doc_blocks import ROOT
+from jax.extend.random import define_prng_impl
 from slow_model import Board
 
 import freecell as fc
@@ -71,8 +73,16 @@ def test_a_key_is_a_seed():
         state = env.init(key)
         assert_same(state.observation, dealt(7))
         assert (state.reward, state.terminated) == (0, False)
-    with pytest.raises(ValueError, match="philox2x32 key has 32"):
-        env.init(jax.random.key(7, impl="philox2x32"))
+    short = define_prng_impl(
+        key_shape=(1,),
+        seed=lambda seed: jnp.uint32([seed]),
+        split=None,
+        random_bits=None,
+        fold_in=None,
+        tag="short",
+    )
+    with pytest.raises(ValueError, match="short key has 32"):
+        env.init(jax.random.key(7, impl=short))
 
 
 def test_what_release_2_pickled_plays_on():
@@ -200,7 +210,8 @@ def test_all_exports_for_a_gpu_without_a_call_to_the_host(x64):
         state = env.step(env.init(key), action)
         return state[:-1], ENVS["cards"].step(state, action)[:]
 
-    with jax.enable_x64(x64), jax.numpy_dtype_promotion("strict"):
+    enable_x64 = jax.enable_x64 if hasattr(jax, "enable_x64") else jax.experimental.enable_x64
+    with enable_x64(x64), jax.numpy_dtype_promotion("strict"):
         exported = jax.export.export(jax.jit(both), platforms=["cuda"])(keys([0, 1]), 58)
     assert "custom_call" not in exported.mlir_module()
     types = [str(output.dtype) for output in exported.out_avals]

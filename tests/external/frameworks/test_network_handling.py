@@ -52,7 +52,7 @@ def compiled(network):
 def test_a_converted_network_gives_the_same_for_other_positions_and_more_rows(convert, network):
     converted = convert(network)
     assert_same(converted(*BATCH), network(*BATCH))
-    np.testing.assert_allclose(*(as_policy(n).scores(*BATCH) for n in (converted, network)), 1e-3)
+    assert_same(*(as_policy(n).scores(*BATCH) for n in (converted, network)))
 
 
 def test_vmap_gives_each_positions_gradient(network):
