@@ -18,10 +18,6 @@ impl DealsWithRules {
         self.deals.len() as usize
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.deals.is_empty()
-    }
-
     /// The seed, number or index of a deal.
     pub fn id(&self, index: usize) -> u64 {
         match &self.deals {

@@ -1,15 +1,14 @@
 //! Versioned, checksummed bytes for everything that users store.
 //!
-//! Each version of a format is a set of types that never change, in a module of its own. To add a
-//! field, write the next version's type, raise the version here, and give the reader one more arm.
+//! A format is a row of values whose types never change, and each version adds to the end of the
+//! row. To add a field, raise the version here, and let the reader take it from that version on.
 //! Versions that share a reader differ only in that the later one's rules may have switches.
 
 mod v1;
 mod v2;
 
-use std::borrow::Cow;
-
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::env::{Batch, Episode, Settings};
 use crate::game::DealsWithRules;
@@ -23,18 +22,20 @@ const ENV: Format = Format { name: "environment", tag: *b"FCen", version: 3 };
 const VECTOR_ENV: Format = Format { name: "vector environment", tag: *b"FCve", version: 3 };
 
 pub fn write_game(game: &Game) -> Unwritten<impl Serialize> {
-    Unwritten(GAME, v2::Game::from(game))
+    Unwritten(GAME, (v1::Game::from(game), game.autoplay))
 }
 
 pub fn read_game(bytes: &[u8]) -> Result<Game, Unreadable> {
-    match GAME.open(bytes)? {
-        (1, body) => Ok(GAME.parse::<v1::Game>(body)?.into()),
-        (_, body) => Ok(GAME.parse::<v2::Game>(body)?.into()),
+    let (version, mut body) = GAME.open(bytes)?;
+    let mut game = Game::from(GAME.take::<v1::Game>(&mut body)?);
+    if version > 1 {
+        game.autoplay = GAME.parse(body)?;
     }
+    Ok(game)
 }
 
 pub fn write_positions(positions: &[Position], autoplay: Autoplay) -> Unwritten<impl Serialize> {
-    Unwritten(POSITIONS, v1::Positions { autoplay, positions })
+    Unwritten(POSITIONS, (autoplay, positions))
 }
 
 /// The autoplay, and the positions one by one, so that the caller can find the room for them.
@@ -46,47 +47,48 @@ pub fn read_positions(
     Ok((autoplay, (0..len).map(move |_| POSITIONS.take(&mut body))))
 }
 
-pub fn write_deals(
-    &DealsWithRules { rules, ref deals, first_board }: &DealsWithRules,
-) -> Unwritten<impl Serialize> {
-    Unwritten(DEALS, v1::DealsWithRules { rules, deals: Cow::Borrowed(deals), first_board })
+pub fn write_deals(list: &DealsWithRules) -> Unwritten<impl Serialize> {
+    Unwritten(DEALS, (list.rules, &list.deals, list.first_board))
 }
 
 pub fn read_deals(bytes: &[u8]) -> Result<DealsWithRules, Unreadable> {
-    Ok(DEALS.parse::<v1::DealsWithRules>(DEALS.open(bytes)?.1)?.into())
+    let (rules, deals, first_board) = DEALS.parse(DEALS.open(bytes)?.1)?;
+    Ok(DealsWithRules { rules, deals, first_board })
 }
 
 pub fn write_env(settings: &Settings, episode: &Episode) -> Unwritten<impl Serialize> {
-    let env = v1::Env { settings: settings.into(), episode: episode.into() };
-    Unwritten(ENV, (env, v2::EnvOptions::from(settings)))
+    Unwritten(ENV, (v1::Settings::from(settings), episode, v2::EnvOptions::from(settings)))
 }
 
 pub fn read_env(bytes: &[u8]) -> Result<(Settings, Episode), Unreadable> {
-    match ENV.open(bytes)? {
-        (1, body) => Ok(ENV.parse::<v1::Env>(body)?.into()),
-        (_, body) => {
-            let (env, options): (v1::Env, v2::EnvOptions) = ENV.parse(body)?;
-            let (mut settings, episode) = env.into();
-            options.apply(&mut settings).ok_or(Unreadable::Damaged(ENV.name))?;
-            Ok((settings, episode))
-        }
-    }
+    read_settings_and_state(ENV, bytes)
 }
 
 /// `threads` are those asked for: `None` is all the cores of whichever machine reads this.
 pub fn write_vector_env(batch: &Batch, threads: Option<usize>) -> Unwritten<impl Serialize> {
-    let env = v1::VectorEnv { batch: batch.into(), threads };
-    Unwritten(VECTOR_ENV, (env, v2::EnvOptions::from(batch.settings())))
+    let Batch { settings, episodes, autoreset, .. } = batch;
+    let rows = v1::Rows { episodes: episodes.into(), autoreset: *autoreset, threads };
+    Unwritten(VECTOR_ENV, (v1::Settings::from(settings), rows, v2::EnvOptions::from(settings)))
 }
 
 pub fn read_vector_env(bytes: &[u8]) -> Result<(Batch, Option<usize>), Unreadable> {
-    match VECTOR_ENV.open(bytes)? {
-        (1, body) => Ok(VECTOR_ENV.parse::<v1::VectorEnv>(body)?.into()),
-        (_, body) => {
-            let (env, options): (v1::VectorEnv, v2::EnvOptions) = VECTOR_ENV.parse(body)?;
-            let (mut batch, threads): (Batch, _) = env.into();
-            options.apply(&mut batch.settings).ok_or(Unreadable::Damaged(VECTOR_ENV.name))?;
-            Ok((batch, threads))
-        }
+    let (settings, rows) = read_settings_and_state(VECTOR_ENV, bytes)?;
+    let v1::Rows { episodes, autoreset, threads } = rows;
+    let (episodes, workers) = (episodes.into_owned(), Default::default());
+    Ok((Batch { settings, episodes, autoreset, workers }, threads))
+}
+
+/// Both environments store their settings, then their state, and from version 2 further options.
+fn read_settings_and_state<State: DeserializeOwned>(
+    format: Format,
+    bytes: &[u8],
+) -> Result<(Settings, State), Unreadable> {
+    let (version, mut body) = format.open(bytes)?;
+    let (settings, state): (v1::Settings, _) = format.take(&mut body)?;
+    let mut settings = settings.into();
+    if version > 1 {
+        let options: v2::EnvOptions = format.parse(body)?;
+        options.apply(&mut settings).ok_or(Unreadable::Damaged(format.name))?;
     }
+    Ok((settings, state))
 }

@@ -23,20 +23,6 @@ pub struct Game<'a> {
     history: Cow<'a, [(Position, u64)]>,
 }
 
-/// [`super::read_positions`] reads this a piece at a time.
-#[derive(Serialize)]
-pub struct Positions<'a> {
-    pub autoplay: Autoplay,
-    pub positions: &'a [Position],
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct DealsWithRules<'a> {
-    pub rules: Rules,
-    pub deals: Cow<'a, Deals>,
-    pub first_board: u64,
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Settings<'a> {
     rules: Rules,
@@ -59,25 +45,14 @@ enum View {
     Grid,
 }
 
+/// The state of a vector environment.
 #[derive(Serialize, Deserialize)]
-pub struct Env<'a> {
-    pub settings: Settings<'a>,
-    pub episode: Episode,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct VectorEnv<'a> {
-    pub batch: Batch<'a>,
-    pub threads: Option<usize>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Batch<'a> {
-    settings: Settings<'a>,
+pub struct Rows<'a> {
     /// Each is converted to and from an [`Episode`] in turn, so a large batch is never copied.
     #[serde(deserialize_with = "list::<_, env::Episode, _>")]
-    episodes: Cow<'a, [env::Episode]>,
-    autoreset: bool,
+    pub episodes: Cow<'a, [env::Episode]>,
+    pub autoreset: bool,
+    pub threads: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,8 +62,9 @@ pub struct Episode {
     steps: u64,
     moves: u64,
     phase: Phase,
-    deals: Generator,
-    sampler: Generator,
+    /// The states of the two generators.
+    deals: u128,
+    sampler: u128,
     origin: Origin,
     history: Option<History>,
 }
@@ -99,11 +75,6 @@ enum Phase {
     Terminated,
     Truncated,
     NotStarted,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Generator {
-    state: u128,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -178,38 +149,6 @@ impl From<Game<'_>> for game::Game {
     }
 }
 
-impl From<DealsWithRules<'_>> for game::DealsWithRules {
-    fn from(DealsWithRules { rules, deals, first_board }: DealsWithRules) -> Self {
-        Self { rules, deals: deals.into_owned(), first_board }
-    }
-}
-
-impl From<Env<'_>> for (env::Settings, env::Episode) {
-    fn from(stored: Env) -> Self {
-        (stored.settings.into(), stored.episode.into())
-    }
-}
-
-impl From<VectorEnv<'_>> for (env::Batch, Option<usize>) {
-    fn from(stored: VectorEnv) -> Self {
-        (stored.batch.into(), stored.threads)
-    }
-}
-
-impl<'a> From<&'a env::Batch> for Batch<'a> {
-    fn from(batch: &'a env::Batch) -> Self {
-        let settings = batch.settings().into();
-        Self { settings, episodes: batch.episodes().into(), autoreset: batch.autoreset }
-    }
-}
-
-impl From<Batch<'_>> for env::Batch {
-    fn from(Batch { settings, episodes, autoreset }: Batch) -> Self {
-        let (settings, episodes) = (settings.into(), episodes.into_owned());
-        Self { settings, episodes, autoreset, workers: Default::default() }
-    }
-}
-
 impl From<&env::Episode> for Episode {
     fn from(live: &env::Episode) -> Self {
         let env::Episode { position, legal, steps, moves, origin, .. } = *live;
@@ -219,8 +158,7 @@ impl From<&env::Episode> for Episode {
             episode::Phase::Truncated => Phase::Truncated,
             episode::Phase::NotStarted => Phase::NotStarted,
         };
-        let [deals, sampler] =
-            [&live.deals, &live.sampler].map(|random| Generator { state: random.0.state() });
+        let [deals, sampler] = [&live.deals, &live.sampler].map(|random| random.0.state());
         let history = live.history.as_ref().map(|history| {
             let (stage, keys) = history.to_keys();
             History { seen: keys.map(|key| key.0).collect(), stage }
@@ -239,7 +177,7 @@ impl From<Episode> for env::Episode {
             Phase::NotStarted => episode::Phase::NotStarted,
         };
         let [deals, sampler] =
-            [stored.deals, stored.sampler].map(|stored| Random(Pcg64Mcg::new(stored.state)));
+            [stored.deals, stored.sampler].map(|state| Random(Pcg64Mcg::new(state)));
         let history = stored.history.map(|History { seen, stage }| {
             Box::new(history::History::from_keys(stage, seen.into_iter().map(Key)))
         });

@@ -1,22 +1,13 @@
-//! Version 2 of the formats that have one. As in [`v1`], the types never change.
+//! What version 2 added to the environments. As in version 1, the types never change.
 
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::v1;
 use crate::env::{PoolWeights, Settings};
 use crate::observe::View;
 use crate::support::memory::list;
-use crate::{Autoplay, game};
 
-#[derive(Serialize, Deserialize)]
-pub struct Game<'a> {
-    game: v1::Game<'a>,
-    autoplay: Autoplay,
-}
-
-/// Follows a [`v1::Env`] or a [`v1::VectorEnv`].
 #[derive(Serialize, Deserialize)]
 pub struct EnvOptions<'a> {
     view: Cow<'a, str>,
@@ -43,19 +34,5 @@ impl EnvOptions<'_> {
         settings.view = View::NAMED.iter().find(|named| named.0 == self.view)?.1;
         settings.weights = self.weights.map(|totals| PoolWeights { totals: totals.0.into_owned() });
         settings.weights.iter().all(|weights| weights.fit(settings.pool.as_ref())).then_some(())
-    }
-}
-
-impl<'a> From<&'a game::Game> for Game<'a> {
-    fn from(game: &'a game::Game) -> Self {
-        Self { game: game.into(), autoplay: game.autoplay }
-    }
-}
-
-impl From<Game<'_>> for game::Game {
-    fn from(stored: Game) -> Self {
-        let mut game = Self::from(stored.game);
-        game.autoplay = stored.autoplay;
-        game
     }
 }
