@@ -3,8 +3,7 @@
 use std::fs;
 
 use freecell::notation::{
-    BoardError, Dialect, Layout, SolutionError, read_board, read_board_as, read_solution,
-    write_solution,
+    BoardError, Dialect, Layout, SolutionError, read_board, read_solution, write_solution,
 };
 use freecell::{Action, Build, EmptyColumn, Position, Rules, Supermoves};
 use rand::Rng;
@@ -116,10 +115,10 @@ fn any_bytes_give_a_position_or_a_short_error() {
         };
         let bytes = fuzzer.mutate(&original);
         let layout = [Layout::Rows, Layout::Columns, Layout::Screen].get(fuzzer.below(6)).copied();
-        match read_board_as(&bytes, rules, layout) {
+        match read_board(&bytes, rules, layout) {
             Ok(position) => {
                 accepted += 1;
-                assert_eq!(read_board(position.to_string().as_bytes(), rules), Ok(position));
+                assert_eq!(read_board(position.to_string().as_bytes(), rules, None), Ok(position));
             }
             Err(BoardError::Parse(error)) => {
                 assert!((1..=bytes.len() + 1).contains(&error.line.max(error.column)));

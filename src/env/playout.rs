@@ -4,17 +4,12 @@ use std::collections::TryReserveError;
 
 use super::{Episode, InvalidSettings, OnIllegal, Settings, StepError};
 use crate::support::random::{fraction, split_mix};
-use crate::{Action, ActionSet, Origin, Position, Record, Status};
+use crate::{Action, ActionSet, Origin, Position, Record};
 
-/// Why a playout refused some actions. It then changed nothing.
+/// An action that a playout refused, and the deal that it was for. Nothing has then changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum PlayoutError {
-    #[error("expected {expected} actions, one for each deal in play, not {found}")]
-    Count { expected: usize, found: usize },
-    #[error("{origin}: {source}")]
-    Step { origin: Origin, source: StepError },
-}
+#[error("{0}: {1}")]
+pub struct PlayoutError(pub Origin, pub StepError);
 
 /// Episodes that are never reset, and drop out as they end.
 #[derive(Clone, Debug)]
@@ -111,6 +106,7 @@ impl Playout {
         mut settings: Settings,
         games: impl IntoIterator<Item = GameToPlay>,
         rng_seed: u64,
+        keeps_paths: bool,
     ) -> Result<Self, InvalidSettings> {
         settings.on_illegal = OnIllegal::Raise;
         let (episodes, draws): (Vec<_>, _) = games
@@ -118,12 +114,8 @@ impl Playout {
             .map(|game| game.begin(&settings, rng_seed))
             .collect::<Result<_, _>>()?;
         let live = (0..episodes.len()).filter(|&index| is_live(&episodes[index])).collect();
-        Ok(Self { settings, episodes, live, draws, paths: None })
-    }
-
-    /// This playout, keeping the actions that are played from now on.
-    pub fn keeping_paths(self) -> Self {
-        Self { paths: Some(vec![Vec::new(); self.episodes.len()]), ..self }
+        let paths = keeps_paths.then(|| vec![Vec::new(); episodes.len()]);
+        Ok(Self { settings, episodes, live, draws, paths })
     }
 
     /// Makes room to keep `steps` more actions of each episode in play.
@@ -137,20 +129,13 @@ impl Playout {
         self.live.iter().map(|&index| Row::of(&self.episodes[index], index, self.draws[index]))
     }
 
-    /// For each episode of [`Self::rows`], its place among all the episodes.
-    pub fn live_indices(&self) -> &[usize] {
-        &self.live
-    }
-
-    /// Plays one action in each episode of [`Self::rows`].
+    /// Plays one action in each episode of [`Self::rows`], for as long as there are actions.
     pub fn step(&mut self, actions: &[i64]) -> Result<(), PlayoutError> {
-        if actions.len() != self.live.len() {
-            return Err(PlayoutError::Count { expected: self.live.len(), found: actions.len() });
-        }
         for (&index, &action) in self.live.iter().zip(actions) {
             let episode = &self.episodes[index];
-            let refused = |source| PlayoutError::Step { origin: episode.origin(), source };
-            episode.check(&self.settings, action).map_err(refused)?;
+            episode
+                .check(&self.settings, action)
+                .map_err(|why| PlayoutError(episode.origin(), why))?;
         }
         for (&index, &action) in self.live.iter().zip(actions) {
             self.episodes[index].step_checked(&self.settings, action);
@@ -182,24 +167,14 @@ impl Playout {
         });
     }
 
-    /// The actions of each episode, if they are kept.
-    pub fn paths(&self) -> Option<&[Vec<Action>]> {
-        self.paths.as_deref()
-    }
-
-    /// How each deal stands. One still in play is [`Status::Unknown`].
-    pub fn records(&self) -> impl Iterator<Item = Record> {
-        self.episodes.iter().map(|episode| Record {
-            status: match episode.position().is_won() {
-                true => Status::Solved,
-                false if episode.legal_actions().is_empty() => Status::Stuck,
-                false => Status::Unknown,
-            },
-            moves: episode.moves,
-            steps: episode.steps(),
-            nodes: episode.steps(),
-            cards_home: episode.position().home().len() as u8,
-        })
+    /// How each deal stands, and its actions if they are kept. They are then kept no more.
+    pub fn take_outcomes(&mut self) -> Vec<(Record, Vec<Action>)> {
+        let records =
+            self.episodes.iter().map(|Episode { position, legal, moves, steps, .. }| {
+                Record::of_play(position, legal.is_empty(), *moves, *steps)
+            });
+        let mut paths = self.paths.take().into_iter().flatten();
+        records.map(|record| (record, paths.next().unwrap_or_default())).collect()
     }
 }
 

@@ -7,79 +7,26 @@
 //! 2.0, and row 1 costs 0.9 and has one that costs 0.1, then a beam of two goes on with a child of
 //! row 0 at 0.3 and a child of row 1 at 1.0.
 
-use std::cell::Cell;
 use std::collections::TryReserveError;
-use std::convert::Infallible;
 
 use super::history::History;
-use super::policy_search::{Costs, PolicySearch, Scores};
+use super::policy_search::{Costs, PolicySearch, Scores, unscored};
 use super::{Draws, Episode, GameToPlay, InvalidSettings, Row, Settings};
-use crate::heuristic::scorer::{Node, Score, Scorer, ordered};
+use crate::heuristic::scorer::{Node, ordered};
 use crate::search::beam::Beam;
 use crate::search::expand::expand;
 use crate::search::frontier::Search;
 use crate::support::memory;
-use crate::{Action, Autoplay, Card, CardSet, Position, Record, Rules, Status};
-
-/// A position's row, and the row and the action that it came from.
-#[derive(Clone, Copy)]
-struct Link {
-    row: usize,
-    from: Option<(usize, Action)>,
-}
-
-/// Scores a child by the cost of its line, and numbers the rows as the beam makes them.
-#[derive(Default)]
-struct Lines<'a> {
-    /// The cost of each row's line so far, less that of the best in its beam.
-    totals: &'a [f64],
-    costs: &'a [Costs<'a>],
-    next_row: Cell<usize>,
-}
-
-impl Lines<'_> {
-    fn total(&self, link: Link) -> f64 {
-        link.from.map_or(0.0, |(parent, action)| {
-            // Infinity would turn into NaN when the best total is taken off.
-            (self.totals[parent] + self.costs[parent].of(action)).min(f64::MAX)
-        })
-    }
-}
-
-impl Scorer for Lines<'_> {
-    type Memo = Link;
-    type Lifted = Infallible;
-
-    fn memo(&self, _: &Position) -> Link {
-        Link { row: self.next_row.get(), from: None }
-    }
-
-    fn play(&self, node: &mut Node<Link>, action: Action, autoplay: Autoplay) {
-        node.step(action, autoplay);
-        let row = self.next_row.replace(self.next_row.get() + 1);
-        node.memo = Link { row, from: Some((node.memo.row, action)) };
-    }
-
-    fn score(&mut self, node: &Node<Link>) -> Score {
-        ordered(self.total(node.memo) as f32)
-    }
-
-    fn lift(&self, _: &Node<Link>, _: Rules, _: Card, _: CardSet) -> Option<Infallible> {
-        None
-    }
-
-    fn score_landing(&mut self, _: &Node<Link>, _: Rules, lifted: Infallible, _: Action) -> Score {
-        match lifted {}
-    }
-}
+use crate::{Action, Record, Status};
 
 /// A beam for each deal.
 pub struct PolicyBeam {
     settings: Settings,
     /// Each deal's search, and how it has ended.
-    beams: Vec<(Beam<Link>, Option<Status>)>,
+    beams: Vec<(Beam<()>, Option<Status>)>,
     draws: Vec<Draws>,
-    /// For each row: its episode, the index of its deal, and the cost of its line.
+    /// For each row: its episode, the index of its deal, and the cost of its line, less that of
+    /// the best in its beam.
     episodes: Vec<Episode>,
     deals: Vec<usize>,
     totals: Vec<f64>,
@@ -101,10 +48,9 @@ impl PolicyBeam {
         let (mut beams, mut draws, mut episodes, mut deals) = (vec![], vec![], vec![], vec![]);
         for game in games {
             let (episode, own_draws) = game.begin(&settings, rng_seed)?;
-            let lines = Lines { next_row: episodes.len().into(), ..Lines::default() };
             let mut beam = Beam::new(width, false);
-            beam.start(Node::root(&lines, game.start.0, autoplay), autoplay, max_nodes);
-            let status = beam.advance(&lines);
+            beam.start(Node::root(&unscored(), game.start.0, autoplay), autoplay, max_nodes);
+            let status = beam.advance(&unscored());
             if status.is_none() {
                 episodes.push(episode);
                 deals.push(beams.len());
@@ -138,40 +84,51 @@ impl PolicySearch for PolicyBeam {
         costs.try_reserve_exact(scores.len())?;
         let rows = scores.iter().zip(&self.episodes);
         costs.extend(rows.map(|(scores, row)| Costs::surprises(scores, row.legal, temperature)));
-        let mut lines = Lines { totals: &self.totals, costs: &costs, next_row: Cell::default() };
+        // Infinity would turn into NaN when the best total is taken off.
+        let total = |row: usize, action| (self.totals[row] + costs[row].of(action)).min(f64::MAX);
         let (mut episodes, mut deals, mut totals, mut parents) = (vec![], vec![], vec![], vec![]);
         for (deal, (beam, status)) in self.beams.iter_mut().enumerate() {
             if status.is_some() {
                 continue;
             }
+            let first = self.deals.partition_point(|&earlier| earlier < deal);
             let frontier = beam.frontier();
             for (index, node) in frontier.nodes.iter().enumerate() {
-                let actions = self.episodes[node.memo.row].legal_actions();
-                expand(&mut lines, node, index, actions, self.settings.autoplay, frontier.edges);
+                let actions = self.episodes[first + index].legal_actions();
+                expand(
+                    &mut unscored(),
+                    node,
+                    index,
+                    actions,
+                    self.settings.autoplay,
+                    frontier.edges,
+                );
             }
-            lines.next_row.set(episodes.len());
-            *status = beam.advance(&lines);
+            for edge in frontier.edges {
+                *edge = edge.rescored(ordered(total(first + edge.parent(), edge.action()) as f32));
+            }
+            *status = beam.advance(&unscored());
             if *status == Some(Status::Unknown) && beam.lacked_memory() {
                 return Err(memory::refusal());
             } else if status.is_some() {
                 continue;
             }
-            let nodes = beam.frontier().nodes;
-            episodes.try_reserve(nodes.len())?;
-            deals.try_reserve(nodes.len())?;
-            totals.try_reserve(nodes.len())?;
-            parents.try_reserve(nodes.len())?;
+            let count = beam.frontier().nodes.len();
+            episodes.try_reserve(count)?;
+            deals.try_reserve(count)?;
+            totals.try_reserve(count)?;
+            parents.try_reserve(count)?;
             // Cloning a history aborts if there is no memory, so the room for them is checked first.
-            memory::ensure(nodes.len(), size_of::<History>())?;
-            let best = lines.total(nodes[0].memo);
-            for node in nodes {
+            memory::ensure(count, size_of::<History>())?;
+            let mut best = None;
+            for (parent, action) in beam.last_moves() {
                 memory::ensure_margin(episodes.len())?;
-                let (parent, action) = node.memo.from.expect("only a root has no parent");
+                let (parent, total) = (first + parent, total(first + parent, action));
                 let mut episode = self.episodes[parent].clone();
                 episode.step_checked(&self.settings, action.index().into());
                 episodes.push(episode);
                 deals.push(deal);
-                totals.push(lines.total(node.memo) - best);
+                totals.push(total - *best.get_or_insert(total));
                 parents.push(self.earlier_rows + parent);
             }
         }
@@ -181,7 +138,7 @@ impl PolicySearch for PolicyBeam {
     }
 
     fn outcomes(&self) -> Vec<(Record, Vec<Action>)> {
-        let outcome = |(beam, status): &(Beam<Link>, Option<Status>)| {
+        let outcome = |(beam, status): &(Beam<()>, Option<Status>)| {
             (beam.trail().record(status.unwrap_or(Status::Unknown)), beam.trail().path())
         };
         self.beams.iter().map(outcome).collect()

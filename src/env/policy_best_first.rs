@@ -5,15 +5,14 @@
 
 use std::collections::TryReserveError;
 
-use super::policy_search::{Costs, PolicySearch, Scores};
+use super::policy_search::{Costs, PolicySearch, Scores, unscored};
 use super::{Draws, GameToPlay, InvalidSettings, Row, Settings};
-use crate::heuristic::FromScratch;
-use crate::heuristic::scorer::{Node, Scorer, ordered};
+use crate::heuristic::scorer::{Node, ordered};
 use crate::search::best_first::BestFirst;
 use crate::search::expand::expand;
 use crate::search::frontier::Search;
 use crate::support::memory;
-use crate::{Action, ActionSet, Autoplay, Position, Record, Status};
+use crate::{Action, ActionSet, Autoplay, Record, Status};
 
 /// Which line of play is expanded next. Among equals it is the newest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +31,6 @@ impl LineOrder {
     fn cost_of_length(self, steps: u32) -> f64 {
         if self == Self::Levin { f64::from(steps.max(1)).ln() } else { 0.0 }
     }
-}
-
-/// Plays moves and finds those that win. The scores come later, from the policy. The step cost
-/// serves only to price lookalikes, and did best on the validation seeds.
-fn unscored() -> impl Scorer<Memo = ()> {
-    FromScratch::new(|_: &Position| 0.0, 0.25)
 }
 
 /// A search that is under way.

@@ -6,7 +6,8 @@
 use std::collections::TryReserveError;
 
 use super::Row;
-use crate::{Action, ActionSet, Record};
+use crate::heuristic::scorer::{FromScratch, Scorer};
+use crate::{Action, ActionSet, Position, Record};
 
 /// What a policy thinks of each action in one position. Higher is better, and none is NaN.
 pub type Scores = [f32; Action::COUNT];
@@ -34,6 +35,12 @@ pub trait PolicySearch: Send + Sync {
 
     /// How each deal stands, and the actions that lead to the position which that describes.
     fn outcomes(&self) -> Vec<(Record, Vec<Action>)>;
+}
+
+/// Plays moves and finds those that win. The scores come later, from the policy. The step cost
+/// serves only to price lookalikes, and did best on the validation seeds.
+pub(super) fn unscored() -> impl Scorer<Memo = ()> {
+    FromScratch::new(|_: &Position| 0.0, 0.25)
 }
 
 /// The costs of the actions in one position.

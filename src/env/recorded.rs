@@ -2,7 +2,7 @@
 
 use super::{Episode, Outcome, Settings};
 use crate::game::replay;
-use crate::{Action, Autoplay, IllegalAction, Origin, Position, Record, Refusal, Status};
+use crate::{Action, Autoplay, IllegalAction, Origin, Position, Record, Refusal};
 
 /// Plays `actions` in an environment, until they end or it truncates the episode. `show` gets the
 /// episode after its reset, with an empty outcome, and after each step.
@@ -29,7 +29,7 @@ pub fn step_through(
     Ok(())
 }
 
-/// How a game that was played elsewhere ends. One that could go on is [`Status::Unknown`].
+/// How a game that was played elsewhere ends.
 pub fn judge(
     start: &Position,
     actions: &[Action],
@@ -37,11 +37,5 @@ pub fn judge(
 ) -> Result<Record, IllegalAction> {
     let mut moves = 0;
     let end = replay(start, actions, autoplay, |_, _, _| moves += 1)?;
-    let status = match end.is_won() {
-        true => Status::Solved,
-        false if end.is_stuck() => Status::Stuck,
-        false => Status::Unknown,
-    };
-    let steps = actions.len() as u64;
-    Ok(Record { status, moves, steps, nodes: steps, cards_home: end.home().len() as u8 })
+    Ok(Record::of_play(&end, end.is_stuck(), moves, actions.len() as u64))
 }

@@ -1,5 +1,7 @@
 //! How an attempt at one deal ended.
 
+use crate::Position;
+
 /// The verdict on one deal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -33,4 +35,13 @@ pub struct Record {
     pub nodes: u64,
     /// Cards on the foundations.
     pub cards_home: u8,
+}
+
+impl Record {
+    /// Play without a search that has reached `end`. If it could go on, it is [`Status::Unknown`].
+    pub(crate) fn of_play(end: &Position, lacks_moves: bool, moves: u64, steps: u64) -> Self {
+        let lost = if lacks_moves { Status::Stuck } else { Status::Unknown };
+        let status = if end.is_won() { Status::Solved } else { lost };
+        Self { status, moves, steps, nodes: steps, cards_home: end.home().len() as u8 }
+    }
 }

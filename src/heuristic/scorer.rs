@@ -57,8 +57,11 @@ pub trait Scorer {
 
     fn memo(&self, position: &Position) -> Self::Memo;
 
-    /// Plays a legal action and then `autoplay`, keeping the counts and the memo up to date.
-    fn play(&self, node: &mut Node<Self::Memo>, action: Action, autoplay: Autoplay);
+    /// Plays a legal action and then `autoplay`, keeping the counts and any memo up to date.
+    #[inline(always)]
+    fn play(&self, node: &mut Node<Self::Memo>, action: Action, autoplay: Autoplay) {
+        node.step(action, autoplay);
+    }
 
     /// A search disregards the score of a won position.
     fn score(&mut self, node: &Node<Self::Memo>) -> Score;
@@ -87,27 +90,26 @@ pub trait Scorer {
         ordered(self.value(score) + self.value(cost))
     }
 
-    /// Takes up `head` and its run, so that each place where they can go is scored without
+    /// Takes up a card and its run, so that each place where they can go is scored without
     /// playing the move. With `None`, the search plays those moves instead, as it must if that
-    /// uncovers one of the cards that autoplay would send home, which are `due_when_bare`.
+    /// uncovers a card of the set, which autoplay would send home.
     ///
-    /// `rules` are the node's own. Given apart from it, they can be constants.
-    fn lift(
-        &self,
-        node: &Node<Self::Memo>,
-        rules: Rules,
-        head: Card,
-        due_when_bare: CardSet,
-    ) -> Option<Self::Lifted>;
+    /// The rules are the node's own. Given apart from it, they can be constants.
+    #[inline]
+    fn lift(&self, _: &Node<Self::Memo>, _: Rules, _: Card, _: CardSet) -> Option<Self::Lifted> {
+        None
+    }
 
-    /// The score after `action`, which puts the lifted run in a cell or a column.
+    /// The score after the action, which puts the lifted run in a cell or a column.
     fn score_landing(
         &mut self,
-        node: &Node<Self::Memo>,
-        rules: Rules,
-        lifted: Self::Lifted,
-        action: Action,
-    ) -> Score;
+        _: &Node<Self::Memo>,
+        _: Rules,
+        _: Self::Lifted,
+        _: Action,
+    ) -> Score {
+        unreachable!("a scorer that lifts runs also lands them")
+    }
 }
 
 /// Scores each position by itself, with a function that never gives NaN. Lower is better.
@@ -131,11 +133,6 @@ impl<Function: FnMut(&Position) -> f32> Scorer for FromScratch<Function> {
     fn memo(&self, _: &Position) {}
 
     #[inline(always)]
-    fn play(&self, node: &mut Node<()>, action: Action, autoplay: Autoplay) {
-        node.step(action, autoplay);
-    }
-
-    #[inline(always)]
     fn score(&mut self, node: &Node<()>) -> Score {
         ordered((self.function)(&node.position))
     }
@@ -143,15 +140,6 @@ impl<Function: FnMut(&Position) -> f32> Scorer for FromScratch<Function> {
     #[inline]
     fn step_cost(&self) -> f32 {
         self.step_cost
-    }
-
-    #[inline]
-    fn lift(&self, _: &Node<()>, _: Rules, _: Card, _: CardSet) -> Option<Self::Lifted> {
-        None
-    }
-
-    fn score_landing(&mut self, _: &Node<()>, _: Rules, lifted: Self::Lifted, _: Action) -> Score {
-        match lifted {}
     }
 }
 

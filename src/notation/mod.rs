@@ -8,7 +8,7 @@ mod pddl;
 mod solution;
 mod words;
 
-pub use board::{BoardError, Layout, read_board, read_board_as};
+pub use board::{BoardError, Layout, read_board};
 pub use moves::{read_move, write_action};
 pub use pddl::{NoPddlProblem, PDDL_DOMAIN, pddl_problem};
 pub use solution::{

@@ -1,14 +1,13 @@
-//! Observations, masks, actions and results as new NumPy arrays.
+//! Observations, masks and actions as new NumPy arrays.
 
 use numpy::{Element, PyArray1, PyArrayDyn, PyArrayMethods};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyDict;
 
 use crate::observe::{Canvas, View, write_mask};
 use crate::support::memory;
-use crate::{Action, ActionSet, Position, Record};
+use crate::{Action, ActionSet, Position};
 
 /// Arrays up to this many values are made without the cost of a Python call.
 const SMALL: usize = 1 << 12;
@@ -119,19 +118,4 @@ pub fn column<T: Element>(
     values: impl Iterator<Item = T>,
 ) -> PyResult<Bound<'_, PyArrayDyn<T>>> {
     filled(py, &[len], |out| out.iter_mut().zip(values).for_each(|(out, value)| *out = value))
-}
-
-/// An array for each field.
-pub fn records<'py>(py: Python<'py>, records: &[Record]) -> PyResult<Bound<'py, PyDict>> {
-    let counts = |field: fn(&Record) -> u64| {
-        column(py, records.len(), records.iter().map(|record| field(record) as i64))
-    };
-    let columns = PyDict::new(py);
-    let statuses = records.iter().map(|record| record.status as u8);
-    columns.set_item("status", column(py, records.len(), statuses)?)?;
-    columns.set_item("moves", counts(|record| record.moves)?)?;
-    columns.set_item("steps", counts(|record| record.steps)?)?;
-    columns.set_item("nodes", counts(|record| record.nodes)?)?;
-    columns.set_item("cards_home", counts(|record| record.cards_home.into())?)?;
-    Ok(columns)
 }

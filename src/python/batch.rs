@@ -193,7 +193,7 @@ impl PyBatch {
     /// The key of `info` that names a deal which a row drew itself.
     #[getter]
     fn origin_key(&self) -> &'static str {
-        settings::pool_key(self.batch.settings())
+        self.batch.settings().pool.as_ref().map_or("seed", deals::kind)
     }
 
     fn positions(&self) -> PyResult<PyPositions> {

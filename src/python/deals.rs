@@ -21,7 +21,7 @@ fn game_or_text(rules: Option<Rules>, value: &Bound<PyAny>) -> PyResult<Position
     }
     let text = arguments::text("board", value)
         .map_err(|_| wrong_type("board", "a Game, str or bytes", value))?;
-    Ok(read_board(&text, rules.unwrap_or_default())?)
+    Ok(read_board(&text, rules.unwrap_or_default(), None)?)
 }
 
 /// The positions of a `Positions`, of one `Game`, or of an iterable of games and texts. They may

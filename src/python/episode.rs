@@ -12,7 +12,7 @@ use super::arrays;
 use super::classes::PyGame;
 use super::deals;
 use super::pickling::{self, Reduced};
-use super::settings::{self, PySettings, origin_key};
+use super::settings::{self, PySettings};
 use crate::env::{Episode, IllegalRuns, Settings, StepError};
 use crate::game::position::Key;
 use crate::solver::Plan;
@@ -121,9 +121,9 @@ impl PyEpisode {
             Origin::Seed(seed) => {
                 info.set_item("seed", PyArray1::from_slice(py, &[seed]).get_item(0)?)?
             }
-            origin => {
-                origin_key(origin).map_or(Ok(()), |key| info.set_item(key, origin.value()))?
-            }
+            Origin::Number(number) => info.set_item("deal", u64::from(number))?,
+            Origin::BoardIndex(index) => info.set_item("board_index", index)?,
+            Origin::Board => {}
         }
         Ok((observation, info))
     }

@@ -29,6 +29,7 @@ macro_rules! raise_as {
 }
 
 raise_as!(PyValueError: notation::NoPddlProblem, OutOfRange, Unreadable, InvalidWeights, crate::UnknownCpu);
+raise_as!(PyValueError: crate::train::EmptyOption);
 raise_as!(BudgetExhausted: solver::BudgetExhausted);
 raise_as!(IllegalMove: Refusal);
 raise_as!(InvalidBoard: crate::InvalidBoard, TooTall);
@@ -73,10 +74,7 @@ impl From<StepError> for PyErr {
 
 impl From<PlayoutError> for PyErr {
     fn from(error: PlayoutError) -> Self {
-        match &error {
-            PlayoutError::Step { source, .. } => step_error(source, error.to_string()),
-            PlayoutError::Count { .. } => PyValueError::new_err(error.to_string()),
-        }
+        step_error(&error.1, error.to_string())
     }
 }
 

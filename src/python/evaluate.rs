@@ -153,7 +153,7 @@ fn search_deals<'py>(
     };
     let py = scorer.py();
     let run = Run { games, options, threads: arguments::threads(threads)?, record };
-    let (records, paths) = if let Ok(weights) = scorer.cast::<PyDict>() {
+    let found = if let Ok(weights) = scorer.cast::<PyDict>() {
         let heuristic = heuristic(weights, step_cost)?;
         run.in_threads(py, || &heuristic, || Ok(()))?
     } else if scorer.is_instance_of::<PyString>() || scorer.is_instance_of::<PyValueNetwork>() {
@@ -169,11 +169,11 @@ fn search_deals<'py>(
     } else {
         run.in_batches(scorer, step_cost as f32)?
     };
-    games::results(py, &records, record.then_some(&paths))
+    games::results(py, &found, record)
 }
 
 /// A record for each game, and its path if `record` is set.
-type Found = (Vec<Record>, Vec<Vec<Action>>);
+type Found = Vec<(Record, Vec<Action>)>;
 
 struct Run<'a> {
     games: &'a Games,
@@ -204,20 +204,19 @@ impl Run<'_> {
                 |done| watch(done).and_then(|()| check()),
             )
         })?;
-        check().map(|()| found.into_iter().unzip())
+        check().map(|()| found)
     }
 
     fn in_batches(&self, scorer: &Bound<PyAny>, step_cost: f32) -> PyResult<Found> {
         let (py, autoplay) = (scorer.py(), self.options.autoplay);
-        let searches =
-            Batched::new(self.games.iter().map(|game| game.start.0), self.options, step_cost);
-        let mut searches = if self.record { searches.keeping_paths() } else { searches };
+        let deals = self.games.iter().map(|game| game.start.0);
+        let mut searches = Batched::new(deals, self.options, step_cost, self.record);
         let (mut positions, mut features) = (Vec::new(), Vec::new());
         loop {
             py.detach(|| searches.gather(&mut positions, &mut features));
             let count = positions.len();
             if count == 0 {
-                return Ok(searches.into_records());
+                return Ok(searches.into_outcomes());
             }
             let batch = Bound::new(py, PyPositions { positions, features, autoplay })?;
             let scores: PyReadonlyArray1<f32> = scorer.call1((&batch,))?.extract()?;

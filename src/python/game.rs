@@ -12,7 +12,7 @@ use super::deals;
 use super::errors::IllegalMove;
 use super::pickling::{self, Reduced};
 use super::rules::{self, PyRules};
-use crate::notation::{Layout, read_board_as, read_move, write_action};
+use crate::notation::{Layout, read_board, read_move, write_action};
 use crate::observe::View;
 use crate::stored;
 use crate::{Action, Autoplay, Game, Move, Origin, Position, Refusal, Setup};
@@ -87,7 +87,7 @@ impl PyGame {
         let layout = layout.map(|name| arguments::choice("layout", name, &LAYOUTS)).transpose()?;
         let start = match (seed.or(deal), board.map(|board| arguments::text("board", board))) {
             (None, Some(Ok(text))) => {
-                Some((read_board_as(&text, rules.unwrap_or_default(), layout)?, Origin::Board))
+                Some((read_board(&text, rules.unwrap_or_default(), layout)?, Origin::Board))
             }
             _ if layout.is_none() => deals::one(rules, seed, deal, board)?,
             _ => return Err(PyValueError::new_err("give layout only with a board that is text")),

@@ -89,17 +89,27 @@ impl Games {
     }
 }
 
-/// An array for each field of the records, and with `paths` all their `"actions"` in one array.
+/// An array for each field of the records, and perhaps one with the `"actions"` of all the games.
 pub fn results<'py>(
     py: Python<'py>,
-    records: &[Record],
-    paths: Option<&[Vec<Action>]>,
+    outcomes: &[(Record, Vec<Action>)],
+    with_actions: bool,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let columns = arrays::records(py, records)?;
-    if let Some(paths) = paths {
-        let actions = paths.iter().flatten().map(|action| action.index().cast_signed());
-        columns
-            .set_item("actions", arrays::column(py, paths.iter().map(Vec::len).sum(), actions)?)?;
+    let (len, records) = (outcomes.len(), outcomes.iter().map(|(record, _)| record));
+    let counts = |field: fn(&Record) -> u64| {
+        arrays::column(py, len, records.clone().map(|record| field(record) as i64))
+    };
+    let columns = PyDict::new(py);
+    let statuses = records.clone().map(|record| record.status as u8);
+    columns.set_item("status", arrays::column(py, len, statuses)?)?;
+    columns.set_item("moves", counts(|record| record.moves)?)?;
+    columns.set_item("steps", counts(|record| record.steps)?)?;
+    columns.set_item("nodes", counts(|record| record.nodes)?)?;
+    columns.set_item("cards_home", counts(|record| record.cards_home.into())?)?;
+    if with_actions {
+        let actions = outcomes.iter().flat_map(|(_, path)| path);
+        let actions = actions.map(|action| action.index().cast_signed());
+        columns.set_item("actions", arrays::column(py, actions.clone().count(), actions)?)?;
     }
     Ok(columns)
 }

@@ -96,8 +96,7 @@ impl PyPlayout {
                 }
             })
         } else {
-            let playout = Playout::new(settings.clone(), games.iter(), rng_seed)?;
-            Player::Straight(if record { playout.keeping_paths() } else { playout })
+            Player::Straight(Playout::new(settings.clone(), games.iter(), rng_seed, record)?)
         };
         Ok(Self { player, settings, record })
     }
@@ -154,19 +153,11 @@ impl PyPlayout {
         }
     }
 
-    /// Plays an action in each row, and returns the rows that go on.
-    fn step<'py>(
-        &mut self,
-        py: Python<'py>,
-        actions: PyReadonlyArray1<i64>,
-    ) -> PyResult<Integers<'py>> {
+    /// Plays an action in each row.
+    fn step(&mut self, py: Python, actions: PyReadonlyArray1<i64>) -> PyResult<()> {
         let (playout, actions) = (self.straight()?, actions.as_array().to_vec());
-        let before = playout.live_indices().to_vec();
         playout.reserve(1).map_err(out_of_memory)?;
-        py.detach(|| playout.step(&actions))?;
-        let after = playout.live_indices();
-        let rows = after.iter().map(|game| before.partition_point(|earlier| earlier < game) as i64);
-        arrays::column(py, after.len(), rows)
+        Ok(py.detach(|| playout.step(&actions))?)
     }
 
     /// Goes on under a score for each row and action. Returns the parent of each new row, as its
@@ -190,8 +181,8 @@ impl PyPlayout {
 
     fn play_randomly(&mut self, py: Python) -> PyResult<()> {
         let playout = self.straight()?;
-        while let Some(steps) = 1_000_000usize.checked_div(playout.live_indices().len()) {
-            let steps = steps.clamp(1, 1024);
+        while playout.rows().len() > 0 {
+            let steps = (1_000_000 / playout.rows().len()).clamp(1, 1024);
             playout.reserve(steps).map_err(out_of_memory)?;
             py.detach(|| playout.step_randomly(steps));
             py.check_signals()?;
@@ -199,15 +190,12 @@ impl PyPlayout {
         Ok(())
     }
 
-    fn results<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        match &self.player {
-            Player::Straight(playout) => {
-                games::results(py, &playout.records().collect::<Vec<_>>(), playout.paths())
-            }
-            Player::Search(search) => {
-                let (records, paths): (Vec<_>, Vec<_>) = search.outcomes().into_iter().unzip();
-                games::results(py, &records, self.record.then_some(&paths))
-            }
-        }
+    /// The results, which can be taken once.
+    fn results<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let outcomes = match &mut self.player {
+            Player::Straight(playout) => playout.take_outcomes(),
+            Player::Search(search) => search.outcomes(),
+        };
+        games::results(py, &outcomes, self.record)
     }
 }

@@ -80,9 +80,9 @@ fn check_games<'py>(games: Recorded, autoplay: &Bound<'py, PyAny>) -> PyResult<B
     let (py, autoplay, mut records) =
         (autoplay.py(), arguments::autoplay(autoplay)?, games.room()?);
     games.each(|start, actions| {
-        env::judge(start, actions, autoplay).map(|record| records.push(record))
+        env::judge(start, actions, autoplay).map(|record| records.push((record, Vec::new())))
     })?;
-    arrays::records(py, &records)
+    super::games::results(py, &records, false)
 }
 
 type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use super::arguments::{self, Argument, choice, flag, number, wide_integer, wrong_type};
 use super::deals;
 use super::{arrays, rules};
+use crate::Limits;
 use crate::env::{IllegalRuns, OnIllegal, Reward, Settings};
-use crate::{Limits, Origin};
 
 #[pyclass(name = "Settings", module = "freecell._core", frozen)]
 pub struct PySettings(pub Settings);
@@ -21,21 +21,6 @@ impl PySettings {
         }
         Ok(self.0.clone())
     }
-}
-
-/// The key of `info` that names a deal of this origin.
-pub fn origin_key(origin: Origin) -> Option<&'static str> {
-    match origin {
-        Origin::Seed(_) => Some("seed"),
-        Origin::Number(_) => Some("deal"),
-        Origin::BoardIndex(_) => Some("board_index"),
-        Origin::Board => None,
-    }
-}
-
-/// The key of `info` that names a deal which an environment drew itself.
-pub fn pool_key(settings: &Settings) -> &'static str {
-    settings.pool.as_ref().map_or("seed", deals::kind)
 }
 
 /// `set_pool`, on its arguments `seeds`, `deals`, `boards` and `weights`.

@@ -2,26 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
 
 use super::arguments::{self, Argument, SEED, integer};
 use super::deals;
 use super::rules;
 use crate::heuristic::ValueNetwork;
-use crate::train::{Event, TrainError, TrainOptions, train};
+use crate::train::{Event, TrainOptions, train};
 use crate::{Deals, Limits};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<PyValueNetwork>()?;
     module.add_function(wrap_pyfunction!(train_value, module)?)
-}
-
-impl From<TrainError> for PyErr {
-    fn from(error: TrainError) -> Self {
-        PyValueError::new_err(error.to_string())
-    }
 }
 
 /// The weights of a value network, from the bytes of its file.
@@ -44,10 +36,6 @@ impl PyValueNetwork {
     fn to_bytes(&self) -> Vec<u8> {
         self.0.to_bytes()
     }
-
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Vec<u8>,)) {
-        (py.get_type::<Self>(), (self.to_bytes(),))
-    }
 }
 
 /// Train a network. `progress` gets the steps done, and `point` each point of the curve.
@@ -55,7 +43,8 @@ impl PyValueNetwork {
 #[pyo3(signature = (*, steps, rules, seeds, rng_seed, start, threads, progress, point))]
 #[expect(clippy::too_many_arguments)]
 fn train_value(
-    steps: &Bound<PyAny>,
+    py: Python,
+    steps: u64,
     rules: Argument,
     seeds: Argument,
     rng_seed: &Bound<PyAny>,
@@ -66,7 +55,7 @@ fn train_value(
 ) -> PyResult<PyValueNetwork> {
     let one = |item: &Bound<PyAny>| Ok(rules::given(Some(item))?.unwrap_or_default());
     let options = TrainOptions {
-        steps: integer(TrainOptions::STEPS, steps)?,
+        steps,
         rules: rules.map(|rules| deals::items("rules", rules, one)).transpose()?,
         seeds: match deals::many(None, seeds, None, None)?.1 {
             Some(Deals::Seeds(seeds)) => Some(seeds),
@@ -90,5 +79,5 @@ fn train_value(
             point.call1(py, (steps, seconds, win_rate, PyValueNetwork(network))).map(drop)
         }),
     };
-    steps.py().detach(|| train(&options, watch)).map(PyValueNetwork)
+    py.detach(|| train(&options, watch)).map(PyValueNetwork)
 }

@@ -60,9 +60,9 @@ pub struct Batched<Deals> {
     active: Vec<Active>,
     /// For each of those, how many moves await a score.
     awaiting: Vec<usize>,
-    records: Vec<Record>,
-    /// The path of each record, if they are kept.
-    paths: Option<Vec<Vec<Action>>>,
+    /// Each deal's record, and its path if those are kept.
+    outcomes: Vec<(Record, Vec<Action>)>,
+    keeps_paths: bool,
 }
 
 impl<Deals: Iterator<Item = Position>> Batched<Deals> {
@@ -73,14 +73,9 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
 
     /// Searches that have yet to start. `step_cost` is as in
     /// [`Heuristic::new`](crate::heuristic::Heuristic::new).
-    pub fn new(deals: Deals, options: SearchOptions, step_cost: f32) -> Self {
-        let (active, awaiting, records) = Default::default();
-        Self { deals, options, step_cost, active, awaiting, records, paths: None }
-    }
-
-    /// These searches, keeping what [`Searcher::path`](super::Searcher::path) gives for each deal.
-    pub fn keeping_paths(self) -> Self {
-        Self { paths: Some(vec![Vec::new(); self.records.len()]), ..self }
+    pub fn new(deals: Deals, options: SearchOptions, step_cost: f32, keeps_paths: bool) -> Self {
+        let (active, awaiting, outcomes) = Default::default();
+        Self { deals, options, step_cost, active, awaiting, outcomes, keeps_paths }
     }
 
     /// Advances every search, and adds the positions that now need a score, with their features.
@@ -110,10 +105,9 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
                         }
                         Err(status) => {
                             let Active { deal, search, .. } = self.active.remove(slot);
-                            self.records[deal] = search.trail().record(status);
-                            if let Some(paths) = &mut self.paths {
-                                paths[deal] = search.trail().path();
-                            }
+                            let path = self.keeps_paths.then(|| search.trail().path());
+                            self.outcomes[deal] =
+                                (search.trail().record(status), path.unwrap_or_default());
                             spare = Some(search).filter(|search| search.trail().nodes < 2048);
                         }
                     }
@@ -130,9 +124,8 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
             Node::root(scorer, position, autoplay),
         );
         search.start(root, autoplay, max_nodes);
-        self.active.push(Active { deal: self.records.len(), search, expanded: 0 });
-        self.records.push(root.record());
-        self.paths.iter_mut().for_each(|paths| paths.push(Vec::new()));
+        self.active.push(Active { deal: self.outcomes.len(), search, expanded: 0 });
+        self.outcomes.push((root.record(), Vec::new()));
         true
     }
 
@@ -153,8 +146,8 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
         }
     }
 
-    /// The record of each deal, once a batch has come back empty, and their paths if those were kept.
-    pub fn into_records(self) -> (Vec<Record>, Vec<Vec<Action>>) {
-        (self.records, self.paths.unwrap_or_default())
+    /// The record of each deal, once a batch has come back empty, and its path if those were kept.
+    pub fn into_outcomes(self) -> Vec<(Record, Vec<Action>)> {
+        self.outcomes
     }
 }

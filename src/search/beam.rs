@@ -14,6 +14,8 @@ pub(crate) struct Beam<Memo> {
     free_home_moves: bool,
     level: Level<Memo>,
     next: Level<Memo>,
+    /// The index in the trail of the first node of the last frontier.
+    first_parent: u32,
     edges: Vec<Edge>,
     trail: Trail,
     autoplay: Autoplay,
@@ -46,6 +48,7 @@ impl<Memo: Copy> Beam<Memo> {
             free_home_moves,
             level: Level::EMPTY,
             next: Level::EMPTY,
+            first_parent: 0,
             edges: Vec::new(),
             trail: Trail::default(),
             autoplay: Autoplay::Off,
@@ -62,6 +65,13 @@ impl<Memo: Copy> Beam<Memo> {
     /// Whether a search that has ended as unknown had budget left, and so lacked memory.
     pub fn lacked_memory(&self) -> bool {
         !self.level.nodes.is_empty()
+    }
+
+    /// For each node of the frontier, its parent's place in the frontier before, and the action from
+    /// there. This is for a beam without free moves, whose frontiers follow each other in the trail.
+    pub fn last_moves(&self) -> impl Iterator<Item = (usize, Action)> {
+        let links = self.level.indices.iter().map(|&index| self.trail.links[index as usize - 1]);
+        links.map(|(parent, action)| ((parent - self.first_parent) as usize, action))
     }
 
     /// Plays `action` on the copy of its parent at the end of the next level. Says if that wins.
@@ -162,6 +172,7 @@ impl<Memo: Copy> Search<Memo> for Beam<Memo> {
         if won {
             return Some(Status::Solved);
         }
+        self.first_parent = self.level.indices.first().copied().unwrap_or(0);
         std::mem::swap(&mut self.level, &mut self.next);
         self.next.truncate(0);
         self.edges.clear();

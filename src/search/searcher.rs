@@ -112,7 +112,7 @@ mod tests {
             let autoplay = Autoplay::Safe;
             let options =
                 SearchOptions { method, autoplay, max_nodes: 200, solver_shortcuts: false };
-            let mut batched = Batched::new(deals(), options, 0.5).keeping_paths();
+            let mut batched = Batched::new(deals(), options, 0.5, true);
             loop {
                 let mut features = Vec::new();
                 batched.gather(&mut Vec::new(), &mut features);
@@ -121,12 +121,12 @@ mod tests {
                 }
                 batched.supply(&features.iter().map(sum).collect::<Vec<_>>());
             }
-            let (records, paths) = batched.into_records();
+            let outcomes = batched.into_outcomes();
             let mut weighed = Searcher::new(&heuristic, options);
             let function = FromScratch::new(|position| sum(&Feature::values(position)), 0.5);
             let mut called = Searcher::new(function, options);
-            assert_eq!(paths.len(), 12);
-            for ((deal, record), path) in deals().zip(records).zip(paths) {
+            assert_eq!(outcomes.len(), 12);
+            for (deal, (record, path)) in deals().zip(outcomes) {
                 assert_eq!(weighed.search(&deal, &mut || false), record);
                 assert_eq!(called.search(&deal, &mut || false), record);
                 assert_eq!([&weighed.path(), &called.path()], [&path; 2]);

@@ -1,6 +1,6 @@
 //! The deals to train on.
 
-use super::{TrainError, TrainOptions};
+use super::{EmptyOption, TrainOptions};
 use crate::heuristic::value_network::{Reader, ValueNetwork};
 use crate::support::random::Random;
 use crate::{Autoplay, Deals, Position, Rules};
@@ -17,13 +17,13 @@ pub struct Dealer<'a> {
 }
 
 impl<'a> Dealer<'a> {
-    pub fn new(options: &'a TrainOptions) -> Result<Self, TrainError> {
+    pub fn new(options: &'a TrainOptions) -> Result<Self, EmptyOption> {
         let deals = Deals::Seeds(options.seeds.clone().unwrap_or(SEEDS.into()));
         if deals.is_empty() {
-            return Err(TrainError::Empty("seeds"));
+            return Err(EmptyOption("seeds"));
         }
         if options.rules.as_ref().is_some_and(Vec::is_empty) {
-            return Err(TrainError::Empty("rules"));
+            return Err(EmptyOption("rules"));
         }
         Ok(Self { options, deals })
     }

@@ -11,7 +11,7 @@
 //! The constants were chosen on the validation seeds.
 //!
 //! ```
-//! use freecell::train::{Event, TrainError, TrainOptions, train};
+//! use freecell::train::{Event, TrainOptions, train};
 //!
 //! let rules = Some(vec![freecell::Rules::new(4, 8, 6)?]);
 //! let options = TrainOptions { steps: 5000, rules, ..TrainOptions::default() };
@@ -19,7 +19,7 @@
 //!     if let Event::Point { steps, win_rate, .. } = event {
 //!         println!("after {steps} steps, greedy play wins {win_rate}");
 //!     }
-//!     Ok::<(), TrainError>(())
+//!     Ok::<(), Box<dyn std::error::Error>>(())
 //! })?;
 //! let file = network.to_bytes();
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -42,7 +42,7 @@ use crate::search::{Algorithm, SearchOptions, Searcher};
 use crate::support::parallel::{map_in_order, usable_threads};
 use crate::support::random::{Purpose, Random, split_mix};
 use crate::support::step_pool::StepPool;
-use crate::{Autoplay, Integers, Limits, OutOfRange, Position, Rules, Status};
+use crate::{Autoplay, Integers, Position, Rules, Status};
 
 /// The deals of [`Event::Point`]'s win rate, which are apart from the test seeds.
 const VALIDATION_SEEDS: Range<u64> = 500_000_000..500_000_500;
@@ -62,7 +62,7 @@ const LEARNED_STEPS: f64 = 1e8;
 /// What to train on, and for how long.
 #[derive(Clone)]
 pub struct TrainOptions {
-    /// The decisions to play and learn from, within [`Self::STEPS`]. By default a million.
+    /// The decisions to play and learn from. By default a million.
     pub steps: u64,
     /// The rules to mix evenly. `None` is the mix that made [`ValueNetwork::learned`].
     pub rules: Option<Vec<Rules>>,
@@ -77,9 +77,6 @@ pub struct TrainOptions {
 }
 
 impl TrainOptions {
-    /// How many steps there may be.
-    pub const STEPS: Limits = Limits::new("steps", 1, 1_000_000_000_000);
-
     /// The learning rate at step 0.
     ///
     /// On its own games, the built-in network has little left to learn. A run that is shorter than
@@ -103,17 +100,10 @@ impl Default for TrainOptions {
     }
 }
 
-/// Why training did not start.
+/// Training did not start, because this option is an empty list.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum TrainError {
-    #[error(transparent)]
-    Steps(#[from] OutOfRange),
-    #[error("{0} is empty, so there is nothing to train on")]
-    Empty(&'static str),
-    #[error(transparent)]
-    Threads(#[from] std::io::Error),
-}
+#[error("{0} is empty, so there is nothing to train on")]
+pub struct EmptyOption(&'static str);
 
 /// What [`train`] tells its caller.
 pub enum Event<'a> {
@@ -132,7 +122,7 @@ pub enum Event<'a> {
 }
 
 /// Trains a network. `watch` is called on this thread, and an error from it ends the training.
-pub fn train<E: From<TrainError> + From<std::io::Error>>(
+pub fn train<E: From<EmptyOption> + From<std::io::Error>>(
     options: &TrainOptions,
     mut watch: impl FnMut(Event) -> Result<(), E>,
 ) -> Result<ValueNetwork, E> {
@@ -165,8 +155,7 @@ struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    fn new(options: &'a TrainOptions) -> Result<Self, TrainError> {
-        TrainOptions::STEPS.check(options.steps)?;
+    fn new(options: &'a TrainOptions) -> Result<Self, EmptyOption> {
         // A run that goes on from another must not meet the same deals again.
         let start = options.start.iter().flat_map(ValueNetwork::to_bytes);
         let seed = start.fold(options.rng_seed, |seed, byte| split_mix(seed, byte.into()));

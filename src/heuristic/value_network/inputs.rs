@@ -323,7 +323,7 @@ mod tests {
     fn the_worked_example_selects_its_row() {
         let board = "AH 6C 5D\n7H\nAC 2C 3C 4C 5C 7C 2H 3H 4H 5H 6H\n\
                      AD 2D 3D 4D 6D 7D AS 2S 3S 4S 5S 6S 7S";
-        let position = read_board(board.as_bytes(), Rules::new(4, 4, 7).unwrap()).unwrap();
+        let position = read_board(board.as_bytes(), Rules::new(4, 4, 7).unwrap(), None).unwrap();
         let rows = Reader::default().inputs(&position).cards(0).nth(1).unwrap();
         assert_eq!(rows[0], 1218);
     }

@@ -31,20 +31,17 @@ use error::{in_doubt, several, small_deck};
 use sheet::Sheet;
 
 /// Reads a board by columns, as [`Position`] displays it; by rows, as on a screen; or as JSON.
+/// With the `layout` of the lines, it takes them as they stand.
 ///
 /// ```
 /// use freecell::{Rules, notation::read_board};
 ///
-/// let position = read_board("FC: - 2♥\nAS 2c\n2d ah\nAD\n2S AC".as_bytes(), Rules::new(2, 4, 2)?)?;
+/// let text = "FC: - 2♥\nAS 2c\n2d ah\nAD\n2S AC";
+/// let position = read_board(text.as_bytes(), Rules::new(2, 4, 2)?, None)?;
 /// assert_eq!(position.free_cells(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn read_board(bytes: &[u8], rules: Rules) -> Result<Position, BoardError> {
-    read_board_as(bytes, rules, None)
-}
-
-/// [`read_board`], with the `layout` of the lines if that is known, which takes them as they stand.
-pub fn read_board_as(
+pub fn read_board(
     bytes: &[u8],
     rules: Rules,
     layout: Option<Layout>,
