@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 import freecell as fc
 from freecell import _core
+from freecell._evaluation.chunks import GamesToPlay
 
 SOURCE = Path(__file__).resolve().parents[1] / "src"
 FEATURE_TABLE = SOURCE / "heuristic/tuned_weights.txt"
@@ -96,7 +97,7 @@ def search(
     """The results of the solver's beam, or without a width, of plain best-first search."""
     results = _core.search_deals(
         {name: weights[name] for name in fc.BOARD_FEATURES},
-        _core.Games(_core.Deals(seeds=seeds)),
+        GamesToPlay(_core.Deals(seeds=seeds), len(seeds)),
         search="beam" if beam_width else "best-first",
         max_nodes=max_nodes,
         beam_width=beam_width or 1,

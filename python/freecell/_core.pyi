@@ -6,49 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL.Image import Image
 
-__all__ = [
-    "BOARD_FEATURES",
-    "CARD_FEATURES",
-    "GAMES",
-    "MAX_NODES",
-    "REACH_FEATURES",
-    "STATUSES",
-    "Batch",
-    "CompiledFunction",
-    "Deals",
-    "Episode",
-    "Game",
-    "Games",
-    "Playout",
-    "Positions",
-    "Rules",
-    "Settings",
-    "Solver",
-    "ValueNetwork",
-    "__version__",
-    "action_batch",
-    "as_rules",
-    "builtin_scores",
-    "builtin_weights",
-    "check_games",
-    "check_weights",
-    "cpu",
-    "decode",
-    "feature_scales",
-    "fewest_cells",
-    "macro_searches",
-    "mistakes",
-    "parents",
-    "read_solution",
-    "search_deals",
-    "starting_positions",
-    "step_through",
-    "to_pddl",
-    "train_value",
-    "winning_actions",
-    "write_solution",
-    "written_moves",
-]
+from freecell._evaluation.chunks import GamesToPlay
 
 __version__: str
 BOARD_FEATURES: tuple[str, ...]
@@ -155,22 +113,7 @@ class Game:
 
 @final
 class Settings:
-    def __new__(
-        cls,
-        *,
-        rules: _Rules | None,
-        observation: _Observation,
-        autoplay: _Autoplay,
-        reward: str,
-        step_penalty: float,
-        loss_penalty: float,
-        on_illegal: str,
-        mask_repeats: bool,
-        max_episode_steps: SupportsIndex | None,
-        seeds: _Integers | None,
-        deals: _Integers | None,
-        boards: _Boards | None,
-    ) -> Settings: ...
+    def __new__(cls, **options: Any) -> Settings: ...
     @property
     def observation_shape(self) -> tuple[int, int]: ...
 
@@ -266,26 +209,10 @@ class Deals:
     def fingerprint(self) -> str: ...
 
 @final
-class Games:
-    def __new__(
-        cls, deals: Deals, repeats: int = 1, skip: int = 0, count: int | None = None
-    ) -> Games: ...
-    @property
-    def deals(self) -> Deals: ...
-    @property
-    def repeats(self) -> int: ...
-    @property
-    def skip(self) -> int: ...
-    @property
-    def count(self) -> int: ...
-    def __getitem__(self, rows: range, /) -> Games: ...
-    def ids_and_repeats(self) -> tuple[NDArray[np.uint64], NDArray[np.int64]]: ...
-
-@final
 class Playout:
     def __new__(
         cls,
-        games: Games,
+        games: GamesToPlay,
         *,
         observation: _Observation,
         autoplay: _Autoplay,
@@ -411,7 +338,7 @@ def mistakes(
 def check_weights(weights: dict[str, float]) -> None: ...
 def search_deals(
     scorer: str | ValueNetwork | dict[str, float] | Callable[[Positions], NDArray[np.float32]],
-    games: Games,
+    games: GamesToPlay,
     *,
     search: str | None,
     max_nodes: SupportsIndex,

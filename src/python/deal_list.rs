@@ -71,7 +71,7 @@ impl PyDeals {
         deals::kind(&self.deals)
     }
 
-    pub fn slice(&self, start: usize, stop: usize) -> PyResult<Self> {
+    fn slice(&self, start: usize, stop: usize) -> PyResult<Self> {
         deals::ensure_copy(&self.deals, stop.min(self.len()).saturating_sub(start))?;
         Ok(Self(self.0.slice(start..stop)))
     }

@@ -3,13 +3,13 @@
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple};
+use pyo3::types::{PyDict, PyString};
 
 use super::arguments::{self, Argument, MAX_NODES, MAX_STEPS, choice, integer, number};
 use super::arrays;
 use super::classes::PyPositions;
 use super::compiled::PyCompiled;
-use super::games::{self, Games};
+use super::games::{self, GamesToPlay};
 use super::interrupt::watcher;
 use super::positions;
 use super::train::PyValueNetwork;
@@ -19,18 +19,7 @@ use crate::observe::View;
 use crate::search::{Algorithm, Batched, SearchOptions, Searcher};
 use crate::solver::Mode;
 use crate::support::parallel::map_in_order;
-use crate::{Action, Position, Record, Status};
-
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    let names = positions::DEFAULT_FEATURES.iter().map(|feature| feature.name());
-    module.add("BOARD_FEATURES", PyTuple::new(module.py(), names)?)?;
-    module.add("STATUSES", PyTuple::new(module.py(), Status::NAMES)?)?;
-    module.add_class::<PyCompiled>()?;
-    module.add_function(wrap_pyfunction!(builtin_scores, module)?)?;
-    module.add_function(wrap_pyfunction!(builtin_weights, module)?)?;
-    module.add_function(wrap_pyfunction!(check_weights, module)?)?;
-    module.add_function(wrap_pyfunction!(search_deals, module)?)
-}
+use crate::{Action, Position, Record};
 
 /// The built-in heuristics that have no weights.
 const FUNCTIONS: [&str; 2] = ["learned", "admissible"];
@@ -63,13 +52,13 @@ fn heuristic(weights: &Bound<PyDict>, step_cost: f64) -> PyResult<Heuristic> {
 }
 
 #[pyfunction]
-fn check_weights(weights: &Bound<PyDict>) -> PyResult<()> {
+pub fn check_weights(weights: &Bound<PyDict>) -> PyResult<()> {
     heuristic(weights, 0.0).map(drop)
 }
 
 /// The weights of a built-in heuristic, with its `"step_cost"`. A function has only that.
 #[pyfunction]
-fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+pub fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
     let names: Vec<_> =
         Heuristic::BUILTIN.into_iter().chain(FUNCTIONS).map(|it| (it, it)).collect();
     let known = choice("a built-in heuristic", name, &names)?;
@@ -88,7 +77,7 @@ fn builtin_weights<'py>(name: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>
 /// The score of each position under a network or a built-in function.
 #[pyfunction]
 #[pyo3(signature = (function, positions, threads=None))]
-fn builtin_scores<'py>(
+pub fn builtin_scores<'py>(
     function: &Bound<'py, PyAny>,
     positions: &PyPositions,
     threads: Argument,
@@ -115,9 +104,9 @@ fn builtin_scores<'py>(
 #[pyfunction]
 #[pyo3(signature = (scorer, games, *, search, max_nodes, beam_width, autoplay, max_steps, threads, step_cost=0.0, record=false, solver_shortcuts=false))]
 #[expect(clippy::too_many_arguments)]
-fn search_deals<'py>(
+pub fn search_deals<'py>(
     scorer: &Bound<'py, PyAny>,
-    games: &Games,
+    games: GamesToPlay,
     search: &Bound<PyAny>,
     max_nodes: &Bound<PyAny>,
     beam_width: &Bound<PyAny>,
@@ -163,7 +152,7 @@ fn search_deals<'py>(
     } else if let Ok(compiled) = scorer.cast::<PyCompiled>().map(Bound::get)
         && !compiled.needs_gil
     {
-        games.deals.get().iter().try_for_each(|(position, _)| View::Grid.check(&position))?;
+        run.games.deals.get().iter().try_for_each(|(position, _)| View::Grid.check(&position))?;
         let new_scorer = || OnGrid::new(compiled.on_this_thread(), step_cost as f32);
         run.in_threads(py, new_scorer, || compiled.check())?
     } else {
@@ -175,14 +164,14 @@ fn search_deals<'py>(
 /// A record for each game, and its path if `record` is set.
 type Found = Vec<(Record, Vec<Action>)>;
 
-struct Run<'a> {
-    games: &'a Games,
+struct Run {
+    games: GamesToPlay,
     options: SearchOptions,
     threads: usize,
     record: bool,
 }
 
-impl Run<'_> {
+impl Run {
     /// Each thread gets a `new_scorer()`. An error from `check`, asked now and then, ends the run.
     fn in_threads<S: Scorer>(
         &self,

@@ -15,7 +15,6 @@ mod games;
 mod interrupt;
 mod labels;
 mod notation;
-mod observe;
 mod pickling;
 mod playout;
 mod positions;
@@ -37,27 +36,45 @@ fn cpu() -> PyResult<&'static str> {
 
 // Nothing has been tested without the GIL, so a free-threaded Python must turn it on.
 #[pymodule(gil_used = true)]
-fn _core(module: &Bound<PyModule>) -> PyResult<()> {
-    // Refusing the import is what keeps the engine from panicking later.
-    cpu()?;
-    module.add_function(wrap_pyfunction!(cpu, module)?)?;
-    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add_class::<classes::PyGame>()?;
-    module.add_class::<settings::PySettings>()?;
-    module.add_class::<episode::PyEpisode>()?;
-    module.add_class::<batch::PyBatch>()?;
-    module.add_class::<deal_list::PyDeals>()?;
-    module.add_class::<games::Games>()?;
-    module.add_class::<playout::PyPlayout>()?;
-    module.add_class::<classes::PyPositions>()?;
-    module.add_class::<solver::PySolver>()?;
-    module.add_function(wrap_pyfunction!(row_arguments::action_batch, module)?)?;
-    module.add_function(wrap_pyfunction!(solver::macro_searches, module)?)?;
-    rules::register(module)?;
-    evaluate::register(module)?;
-    train::register(module)?;
-    labels::register(module)?;
-    recorded::register(module)?;
-    observe::register(module)?;
-    notation::register(module)
+mod _core {
+    use pyo3::prelude::*;
+    use pyo3::types::{IntoPyDict, PyTuple};
+
+    #[pymodule_export]
+    use super::{
+        batch::PyBatch,
+        classes::{PyGame, PyPositions},
+        compiled::PyCompiled,
+        cpu,
+        deal_list::PyDeals,
+        episode::PyEpisode,
+        evaluate::{builtin_scores, builtin_weights, check_weights, search_deals},
+        notation::{decode, read_solution, to_pddl, write_solution, written_moves},
+        playout::PyPlayout,
+        recorded::{check_games, starting_positions, step_through},
+        row_arguments::action_batch,
+        rules::{PyRules, as_rules, feature_scales, parents},
+        settings::PySettings,
+        solver::{PySolver, macro_searches},
+        train::{PyValueNetwork, train_value},
+    };
+    use crate::{Rules, Status, observe};
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        // Refusing the import is what keeps the engine from panicking later.
+        cpu()?;
+        let py = module.py();
+        let games = Rules::GAMES.iter().map(|&(name, rules)| (name, PyRules(rules)));
+        let features = super::positions::DEFAULT_FEATURES.iter().map(|feature| feature.name());
+        module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+        module.add("GAMES", games.into_py_dict(py)?)?;
+        module.add("STATUSES", PyTuple::new(py, Status::NAMES)?)?;
+        module.add("BOARD_FEATURES", PyTuple::new(py, features)?)?;
+        module.add("CARD_FEATURES", PyTuple::new(py, observe::CARD_FEATURES)?)?;
+        module.add("REACH_FEATURES", PyTuple::new(py, observe::REACH_FEATURES)?)?;
+        super::labels::register(module)?;
+        // PyO3 lists every name here, and the stub would have to list them all again.
+        module.delattr("__all__")
+    }
 }

@@ -33,7 +33,7 @@ fn named_dialect(value: &Bound<PyAny>) -> PyResult<Dialect> {
 /// actions too. An illegal move raises `IllegalMove` with its number and the reason.
 #[pyfunction]
 #[pyo3(signature = (game, text, dialect=None))]
-fn read_solution<'py>(
+pub fn read_solution<'py>(
     game: &Bound<'py, PyAny>,
     text: &Bound<PyAny>,
     dialect: Argument,
@@ -57,7 +57,7 @@ fn written_solution(
 
 /// The dialect in which a solution is read, and each of its moves with the number of actions before.
 #[pyfunction]
-fn written_moves(
+pub fn written_moves(
     game: &Bound<PyAny>,
     text: &Bound<PyAny>,
     dialect: Argument,
@@ -68,7 +68,7 @@ fn written_moves(
 
 /// The text of a file, as the readers of boards and solutions decode it.
 #[pyfunction]
-fn decode(data: &[u8]) -> Cow<'_, str> {
+pub fn decode(data: &[u8]) -> Cow<'_, str> {
     notation::decode(data)
 }
 
@@ -80,7 +80,7 @@ fn decode(data: &[u8]) -> Cow<'_, str> {
 #[pyfunction]
 #[pyo3(signature = (game, actions, dialect=None))]
 #[pyo3(text_signature = "(game, actions, dialect='standard')")]
-fn write_solution(
+pub fn write_solution(
     game: &Bound<PyAny>,
     actions: &Bound<PyAny>,
     dialect: Argument,
@@ -96,14 +96,6 @@ fn write_solution(
 /// A plan moves one card at a time, and exists exactly when the position can be won. Unlimited
 /// supermoves, which such moves cannot imitate, raise `ValueError`.
 #[pyfunction]
-fn to_pddl(game: &Bound<PyAny>) -> PyResult<(&'static str, String)> {
+pub fn to_pddl(game: &Bound<PyAny>) -> PyResult<(&'static str, String)> {
     Ok((PDDL_DOMAIN, notation::pddl_problem(&position(game)?)?))
-}
-
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(read_solution, module)?)?;
-    module.add_function(wrap_pyfunction!(written_moves, module)?)?;
-    module.add_function(wrap_pyfunction!(decode, module)?)?;
-    module.add_function(wrap_pyfunction!(write_solution, module)?)?;
-    module.add_function(wrap_pyfunction!(to_pddl, module)?)
 }

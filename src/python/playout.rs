@@ -10,7 +10,7 @@ use pyo3::types::PyDict;
 use super::arguments::{self, MAX_STEPS, choice, flag, integer};
 use super::arrays;
 use super::classes::PyPositions;
-use super::games::{self, Games};
+use super::games::{self, GamesToPlay};
 use crate::env::episode::as_mask;
 use crate::env::history::History;
 use crate::env::{
@@ -59,7 +59,7 @@ impl PyPlayout {
     #[pyo3(signature = (games, *, observation, autoplay, mask_repeats, max_steps, rng_seed, record, search))]
     #[expect(clippy::too_many_arguments)]
     fn new(
-        games: &Games,
+        games: GamesToPlay,
         observation: &Bound<PyAny>,
         autoplay: &Bound<PyAny>,
         mask_repeats: &Bound<PyAny>,

@@ -12,12 +12,6 @@ use super::settings::PySettings;
 use super::{arguments, arrays};
 use crate::{Action, Autoplay, IllegalAction, Position, env};
 
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(check_games, module)?)?;
-    module.add_function(wrap_pyfunction!(starting_positions, module)?)?;
-    module.add_function(wrap_pyfunction!(step_through, module)?)
-}
-
 /// For each game its row in a report, its deal and its length; then the actions of all games.
 #[derive(FromPyObject)]
 pub struct Recorded<'py>(
@@ -68,7 +62,7 @@ impl Recorded<'_> {
 
 /// The deals as they are before any autoplay.
 #[pyfunction]
-fn starting_positions(deals: &PyDeals) -> PyResult<PyPositions> {
+pub fn starting_positions(deals: &PyDeals) -> PyResult<PyPositions> {
     let mut positions = deals.room()?;
     positions.extend(deals.iter().map(|(position, _)| position));
     Ok(PyPositions::of(positions, Autoplay::Off))
@@ -76,7 +70,10 @@ fn starting_positions(deals: &PyDeals) -> PyResult<PyPositions> {
 
 /// The results of games that were played elsewhere.
 #[pyfunction]
-fn check_games<'py>(games: Recorded, autoplay: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+pub fn check_games<'py>(
+    games: Recorded,
+    autoplay: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyDict>> {
     let (py, autoplay, mut records) =
         (autoplay.py(), arguments::autoplay(autoplay)?, games.room()?);
     games.each(|start, actions| {
@@ -99,7 +96,7 @@ type Episodes<'py> = (
 /// The row of each game's reset; then, for each reset and step, the position, the mask, the next
 /// action, the reward, and whether the episode terminated and was truncated.
 #[pyfunction]
-fn step_through<'py>(
+pub fn step_through<'py>(
     py: Python<'py>,
     settings: &PySettings,
     games: Recorded,

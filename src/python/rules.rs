@@ -1,14 +1,14 @@
-//! `freecell.Rules`.
+//! `freecell.Rules`, and the tables that depend on them alone.
 
-use numpy::PyArrayDyn;
+use numpy::{PyArray1, PyArrayDyn};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyMapping, PyString, PyTuple};
+use pyo3::types::{PyDict, PyMapping, PyString};
 
 use super::arguments::{Argument, choice, name_of, optional_integer, wrong_type};
 use super::arrays;
 use super::errors::at_item;
-use crate::{Build, Card, CardSet, EmptyColumn, Position, Rules, Supermoves};
+use crate::{Build, Card, CardSet, EmptyColumn, Position, Rules, Supermoves, observe};
 
 const BUILDS: [(&str, Build); 2] = [("alternate", Build::Alternate), ("suit", Build::Suit)];
 const EMPTY_COLUMNS: [(&str, EmptyColumn); 2] =
@@ -31,15 +31,6 @@ const ARGUMENTS: [&str; 7] =
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyRules(pub Rules);
 
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_class::<PyRules>()?;
-    let games = PyDict::new(module.py());
-    Rules::GAMES.iter().try_for_each(|&(name, rules)| games.set_item(name, PyRules(rules)))?;
-    module.add("GAMES", games)?;
-    module.add_function(wrap_pyfunction!(as_rules, module)?)?;
-    module.add_function(wrap_pyfunction!(parents, module)?)
-}
-
 /// The `rules=` argument, if it is given: a `Rules`, a game's name, or a mapping of arguments.
 pub fn given(value: Argument) -> PyResult<Option<Rules>> {
     let Some(value) = value else { return Ok(None) };
@@ -61,18 +52,28 @@ pub fn given(value: Argument) -> PyResult<Option<Rules>> {
 
 /// The `Rules` that a `rules=` argument stands for.
 #[pyfunction]
-fn as_rules(value: Argument) -> PyResult<PyRules> {
+pub fn as_rules(value: Argument) -> PyResult<PyRules> {
     Ok(PyRules(given(value)?.unwrap_or_default()))
 }
 
 /// For each card, its parent under target 3 and under target 4, or 52 for none: uint8 (52, 2).
 #[pyfunction]
 #[pyo3(signature = (rules=None))]
-fn parents<'py>(py: Python<'py>, rules: Argument) -> PyResult<Bound<'py, PyArrayDyn<u8>>> {
+pub fn parents<'py>(py: Python<'py>, rules: Argument) -> PyResult<Bound<'py, PyArrayDyn<u8>>> {
     let build = as_rules(rules)?.0.build();
     let all = CardSet::ALL.iter().flat_map(|card| build.parents(card));
     let numbers: Vec<_> = all.map(|parent| parent.map_or(Card::NONE, u8::from)).collect();
     arrays::filled(py, &[Card::COUNT, 2], |out| out.copy_from_slice(&numbers))
+}
+
+/// What turns `"counts"` into `"features"`: float32 (32,), to divide by.
+#[pyfunction]
+#[pyo3(signature = (rules=None))]
+pub fn feature_scales<'py>(
+    py: Python<'py>,
+    rules: Argument,
+) -> PyResult<Bound<'py, PyArray1<f32>>> {
+    Ok(PyArray1::from_slice(py, &observe::feature_scales(as_rules(rules)?.0).map(f32::from)))
 }
 
 /// Refuses a position whose rules are not the `expected`, which are those of `whose`.
@@ -193,16 +194,11 @@ impl PyRules {
         Ok(format!("Rules({})", each.collect::<PyResult<Vec<_>>>()?.join(", ")))
     }
 
-    /// Sizes alone are a call of the class, which every release reads.
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyTuple>)> {
-        let class = py.get_type::<Self>();
-        Ok(match self.0.has_switches() {
-            true => (class.getattr("_with_switches")?, PyTuple::new(py, [self._arguments(py)?])?),
-            false => (class.into_any(), PyTuple::new(py, <[u8; 3]>::from(self.0))?),
-        })
+    ) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyDict>,))> {
+        Ok((py.get_type::<Self>().getattr("_with_switches")?, (self._arguments(py)?,)))
     }
 
     #[staticmethod]

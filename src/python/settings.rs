@@ -3,6 +3,7 @@
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::{PyMemoryError, PyUserWarning, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use super::arguments::{self, Argument, choice, flag, number, wide_integer, wrong_type};
 use super::deals;
@@ -69,24 +70,18 @@ fn step_limit(value: Argument) -> PyResult<Option<u64>> {
 
 #[pymethods]
 impl PySettings {
+    /// Takes its options from an environment's arguments. One that may be `None` may be left out.
     #[new]
-    #[pyo3(signature = (*, rules, observation, autoplay, reward, step_penalty, loss_penalty, on_illegal, mask_repeats, max_episode_steps, seeds, deals, boards))]
-    #[expect(clippy::too_many_arguments)]
-    fn new(
-        rules: Argument,
-        observation: &Bound<PyAny>,
-        autoplay: &Bound<PyAny>,
-        reward: &Bound<PyAny>,
-        step_penalty: &Bound<PyAny>,
-        loss_penalty: &Bound<PyAny>,
-        on_illegal: &Bound<PyAny>,
-        mask_repeats: &Bound<PyAny>,
-        max_episode_steps: Argument,
-        seeds: Argument,
-        deals: Argument,
-        boards: Argument,
-    ) -> PyResult<Self> {
+    #[pyo3(signature = (**options))]
+    fn new<'py>(py: Python<'py>, options: Option<Bound<'py, PyDict>>) -> PyResult<Self> {
+        let options = options.unwrap_or_else(|| PyDict::new(py)).into_any();
+        let get = |name| options.get_item(name);
+        let optional = ["rules", "seeds", "deals", "boards", "max_episode_steps"];
+        let optional = optional.map(|name| get(name).ok().filter(|value| !value.is_none()));
+        let [rules, seeds, deals, boards, max_episode_steps] =
+            optional.each_ref().map(Option::as_ref);
         let (rules, pool) = deals::many(rules::given(rules)?, seeds, deals, boards)?;
+        let rewards = [("progress", Reward::Progress), ("win", Reward::Win)];
         let reactions = [
             ("noop", OnIllegal::Noop),
             ("raise", OnIllegal::Raise),
@@ -94,17 +89,13 @@ impl PySettings {
         ];
         let settings = Settings {
             rules,
-            view: arguments::view(observation)?,
-            autoplay: arguments::autoplay(autoplay)?,
-            reward: choice(
-                "reward",
-                reward,
-                &[("progress", Reward::Progress), ("win", Reward::Win)],
-            )?,
-            step_penalty: number("step_penalty", step_penalty)?,
-            loss_penalty: number("loss_penalty", loss_penalty)?,
-            on_illegal: choice("on_illegal", on_illegal, &reactions)?,
-            mask_repeats: flag("mask_repeats", mask_repeats)?,
+            view: arguments::view(&get("observation")?)?,
+            autoplay: arguments::autoplay(&get("autoplay")?)?,
+            reward: choice("reward", &get("reward")?, &rewards)?,
+            step_penalty: number("step_penalty", &get("step_penalty")?)?,
+            loss_penalty: number("loss_penalty", &get("loss_penalty")?)?,
+            on_illegal: choice("on_illegal", &get("on_illegal")?, &reactions)?,
+            mask_repeats: flag("mask_repeats", &get("mask_repeats")?)?,
             max_steps: step_limit(max_episode_steps)?,
             pool,
             weights: None,

@@ -11,11 +11,6 @@ use crate::heuristic::ValueNetwork;
 use crate::train::{Event, TrainOptions, train};
 use crate::{Deals, Limits};
 
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_class::<PyValueNetwork>()?;
-    module.add_function(wrap_pyfunction!(train_value, module)?)
-}
-
 /// The weights of a value network, from the bytes of its file.
 #[pyclass(name = "ValueNetwork", module = "freecell._core", frozen, eq)]
 #[derive(PartialEq)]
@@ -42,7 +37,7 @@ impl PyValueNetwork {
 #[pyfunction]
 #[pyo3(signature = (*, steps, rules, seeds, rng_seed, start, threads, progress, point))]
 #[expect(clippy::too_many_arguments)]
-fn train_value(
+pub fn train_value(
     py: Python,
     steps: u64,
     rules: Argument,

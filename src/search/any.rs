@@ -13,12 +13,6 @@ pub(crate) enum AnySearch<Memo> {
     AStar(AStar<Memo>),
 }
 
-impl<Memo: Copy> Default for AnySearch<Memo> {
-    fn default() -> Self {
-        Self::BestFirst(BestFirst::new(false))
-    }
-}
-
 macro_rules! on_any {
     ($any:expr, $search:ident => $call:expr) => {
         match $any {

@@ -44,7 +44,7 @@ pub struct SearchOptions {
 impl<Memo: Copy> AnySearch<Memo> {
     pub fn new(options: SearchOptions) -> Self {
         match options.method {
-            Algorithm::BestFirst => Self::default(),
+            Algorithm::BestFirst => Self::BestFirst(BestFirst::new(false)),
             Algorithm::Diverse => Self::BestFirst(BestFirst::new(true)),
             Algorithm::Greedy => Self::Beam(Beam::new(1, false)),
             Algorithm::Beam { width } => Self::Beam(Beam::new(width, options.solver_shortcuts)),

@@ -90,12 +90,14 @@ check("a policy's tree", lambda: fc.evaluate(policy, **tree), step=8)
 check("boards", lambda: fc.evaluate(fc.Policy("random"), boards=boards, max_steps=1), step=8)
 """,
     "a policy's beam": """
+from freecell._evaluation.chunks import GamesToPlay
+
 # The policy's arrays would run out first, so this caps only the step between two of its calls.
 def deepened(depths):
     options = {"observation": "cards", "autoplay": "safe", "record": False}
     options |= {"mask_repeats": False, "max_steps": 300, "rng_seed": 0}
     options["search"] = ("beam", 10**9, 10_000)
-    playout = fc._core.Playout(fc._core.Games(fc._core.Deals(seeds=[0])), **options)
+    playout = fc._core.Playout(GamesToPlay(fc._core.Deals(seeds=[0]), 1), **options)
     for _ in range(depths):
         playout.branch(np.zeros((len(playout), 260), np.float32), 1)
     return playout

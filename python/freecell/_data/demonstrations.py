@@ -63,10 +63,6 @@ def demonstrations(
         step_penalty=0,
         loss_penalty=0,
         on_illegal="raise",
-        max_episode_steps=None,
-        seeds=None,
-        deals=None,
-        boards=None,
     )
     solutions = solve_many(**given, rules=rules, autoplay=autoplay, **solver_options)
     starts, ends = solutions._spans.T

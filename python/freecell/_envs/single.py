@@ -72,20 +72,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
         boards: Boards | None = None,
         render_mode: str | None = None,
     ) -> None:
-        settings = _core.Settings(
-            rules=rules,
-            observation=observation,
-            autoplay=autoplay,
-            reward=reward,
-            step_penalty=step_penalty,
-            loss_penalty=loss_penalty,
-            on_illegal=on_illegal,
-            mask_repeats=mask_repeats,
-            max_episode_steps=max_episode_steps,
-            seeds=seeds,
-            deals=deals,
-            boards=boards,
-        )
+        settings = _core.Settings(**locals())
         self.render_mode = frames.check_render_mode(render_mode)
         self._episode = _core.Episode(settings)
         self._observation = observation

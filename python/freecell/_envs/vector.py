@@ -93,20 +93,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
     ) -> None:
-        settings = _core.Settings(
-            rules=rules,
-            observation=observation,
-            autoplay=autoplay,
-            reward=reward,
-            step_penalty=step_penalty,
-            loss_penalty=loss_penalty,
-            on_illegal=on_illegal,
-            mask_repeats=mask_repeats,
-            max_episode_steps=max_episode_steps,
-            seeds=seeds,
-            deals=deals,
-            boards=boards,
-        )
+        settings = _core.Settings(**locals())
         self.render_mode = frames.check_render_mode(render_mode)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}

@@ -1,10 +1,37 @@
 """Cutting the games of a run into chunks."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from freecell._core import Deals
 
 MOST_GAMES = 50_000
 # Enough for a thousand slots to have two each.
 _TASKS_FOR_A_CLUSTER = 2048
+
+
+@dataclass(frozen=True)
+class GamesToPlay:
+    """Each deal `repeats` times in a row: `count` of those games, after the first `skip`."""
+
+    deals: Deals
+    count: int
+    repeats: int = 1
+    skip: int = 0
+
+    def __getitem__(self, rows: range) -> "GamesToPlay":
+        """Those games, with no more deals than they need."""
+        first, skip = divmod(self.skip + rows.start, self.repeats)
+        last = (self.skip + rows.stop - 1) // self.repeats
+        return GamesToPlay(self.deals.slice(first, last + 1), len(rows), self.repeats, skip)
+
+    def ids_and_repeats(self) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+        """For each game, the seed, number or index of its deal, and which try it is."""
+        deals, repeats = np.divmod(self.skip + np.arange(self.count, dtype=np.int64), self.repeats)
+        return self.deals.ids()[deals], repeats
 
 
 def chunk_size(total: int, budget: int, slots: int | None = None, can_grow: bool = False) -> int:

@@ -12,7 +12,7 @@ from typing import Any
 
 import distributed
 
-from freecell._core import Games
+from freecell._evaluation.chunks import GamesToPlay
 from freecell._evaluation.parcel import Parcel
 from freecell._evaluation.tables import Results
 
@@ -22,7 +22,7 @@ class _Agent(distributed.WorkerPlugin):  # type: ignore[misc]
         self.parcel = parcel
 
 
-def _play(plugin: str, games: Games) -> Results:
+def _play(plugin: str, games: GamesToPlay) -> Results:
     agent: _Agent = distributed.get_worker().plugins[plugin]
     return agent.parcel.play(games)
 
@@ -37,7 +37,7 @@ def capacity(client: Any) -> tuple[int, bool]:
 @contextlib.contextmanager
 def submitter(
     client: Any, parcel: Parcel, pending: Iterable[Any]
-) -> Iterator[Callable[[list[Games]], list[Any]]]:
+) -> Iterator[Callable[[list[GamesToPlay]], list[Any]]]:
     """Gives a function that submits chunks. Leaving the context cancels those still `pending`."""
     name, address = f"freecell-{uuid.uuid4().hex}", client.scheduler.address
     parcel.pickled()  # An agent that cannot travel is refused in plain words.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from typing import Any
 
-from freecell._core import Games
+from freecell._evaluation.chunks import GamesToPlay
 from freecell._evaluation.job import Job
 from freecell._evaluation.parcel import Parcel
 from freecell._evaluation.tables import Results
@@ -47,7 +47,7 @@ def capacity(executor: Any) -> tuple[int | None, bool]:
 
 
 def play_chunks(
-    job: Job, games: Games, chunks: Iterator[range], executor: Any, slots: int | None
+    job: Job, games: GamesToPlay, chunks: Iterator[range], executor: Any, slots: int | None
 ) -> Generator[tuple[range, Results]]:
     """Each chunk with its results, as it finishes. Closing this cancels the rest."""
     if executor is None:
@@ -83,7 +83,7 @@ def play_chunks(
 @contextlib.contextmanager
 def _submitter(
     executor: Any, parcel: Parcel, pending: dict[_Task, range]
-) -> Iterator[Callable[[list[Games]], list[_Task]]]:
+) -> Iterator[Callable[[list[GamesToPlay]], list[_Task]]]:
     if _is_dask(executor):
         from freecell._evaluation import dask
 

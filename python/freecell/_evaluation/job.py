@@ -10,8 +10,7 @@ import numpy as np
 from freecell import _core
 from freecell._agents import Heuristic, Policy, interface, playing
 from freecell._agents.context import NOT_COUNTED
-from freecell._core import Games
-from freecell._evaluation.chunks import missing_chunks
+from freecell._evaluation.chunks import GamesToPlay, missing_chunks
 from freecell._evaluation.settings import OWN_SEARCH
 from freecell._evaluation.tables import Results
 from freecell._support.options import MAX_EPISODE_STEPS, Autoplay
@@ -54,7 +53,7 @@ class Job:
     rng_seed: SupportsIndex
     version: str = field(default_factory=lambda: _core.__version__)
 
-    def check(self, games: Games) -> None:
+    def check(self, games: GamesToPlay) -> None:
         """Refuses bad options before any work is done, also those that this agent ignores."""
         if isinstance(self.agent, Policy) and self.search is not None:
             if interface.traits(self.agent).name == "random":
@@ -85,7 +84,7 @@ class Job:
         used = used_options(self.agent, self.search)
         return found | {name: operator.index(getattr(self, name)) for name in used}
 
-    def play(self, games: Games) -> Results:
+    def play(self, games: GamesToPlay) -> Results:
         if self.version != _core.__version__:
             raise ValueError(
                 f"this worker has freecell {_core.__version__}, but the run uses {self.version}"
@@ -97,7 +96,7 @@ class Job:
             results = self._play_in_batches(self.agent, games)
         return results | {"seconds": np.array(time.perf_counter() - start)}
 
-    def _play_in_batches(self, policy: Policy, games: Games) -> Results:
+    def _play_in_batches(self, policy: Policy, games: GamesToPlay) -> Results:
         size = _POLICY_BATCH
         if self.search == "beam":
             size //= operator.index(self.beam_width)
@@ -109,7 +108,7 @@ class Job:
         ]
         return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
-    def _search(self, heuristic: Heuristic, search: str | None, games: Games) -> Results:
+    def _search(self, heuristic: Heuristic, search: str | None, games: GamesToPlay) -> Results:
         return _core.search_deals(
             interface.scorer(heuristic),
             games,
@@ -123,7 +122,7 @@ class Job:
             record=self.record,
         )
 
-    def _playout(self, policy: Policy, search: str | None, games: Games) -> _core.Playout:
+    def _playout(self, policy: Policy, search: str | None, games: GamesToPlay) -> _core.Playout:
         # Each step is a node, so a budget of nodes also bounds the steps.
         is_own = self.search == OWN_SEARCH
         return _core.Playout(
@@ -136,7 +135,7 @@ class Job:
             search=None if search is None else (search, self.max_nodes, self.beam_width),
         )
 
-    def _play_policy(self, policy: Policy, games: Games) -> Results:
+    def _play_policy(self, policy: Policy, games: GamesToPlay) -> Results:
         playout = self._playout(policy, self._search_of_policy, games)
         budget = operator.index(self.max_nodes) if self.search else None
         results = playing.play(policy, playout, games.count, self._search_of_policy, budget)

@@ -3,7 +3,7 @@
 import operator
 from typing import Any
 
-from freecell._core import Games
+from freecell._evaluation.chunks import GamesToPlay
 from freecell._evaluation.job import Job
 from freecell._evaluation.tables import Results
 
@@ -27,7 +27,7 @@ class Parcel:
     def __reduce__(self) -> tuple[Any, ...]:
         return Parcel, (None, self.pickled())
 
-    def play(self, games: Games) -> Results:
+    def play(self, games: GamesToPlay) -> Results:
         """One task."""
         import cloudpickle
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from freecell._core import Games
 from freecell._evaluation import executors
+from freecell._evaluation.chunks import GamesToPlay
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.job import Job
 from freecell._evaluation.tables import to_table
@@ -11,7 +11,7 @@ from freecell._evaluation.tables import to_table
 _DEALS, _MOST_GAMES = 8, 64
 
 
-def check(job: Job, games: Games, folder: Folder, part: range, executor: Any) -> None:
+def check(job: Job, games: GamesToPlay, folder: Folder, part: range, executor: Any) -> None:
     """Plays the first games of a finished part again, and refuses a function that differs."""
     rows = part[: min(_DEALS * games.repeats, _MOST_GAMES)]
     stored = folder.read(part).slice(0, len(rows))

@@ -70,7 +70,7 @@ class Episodes(NamedTuple):
 
 def episodes(games: Recorded, options: dict[str, Any]) -> Episodes:
     """Plays the games in an environment with `options`."""
-    settings = _core.Settings(on_illegal="raise", seeds=None, deals=None, boards=None, **options)
+    settings = _core.Settings(on_illegal="raise", **options)
     return Episodes(*_core.step_through(settings, games))
 
 

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from freecell import _core
 from freecell._agents.context import MOST_NODES
-from freecell._core import MAX_NODES, Games
+from freecell._core import MAX_NODES
 from freecell._evaluation import evidence, mistakes, recorded, summary, tables, viewer
+from freecell._evaluation.chunks import GamesToPlay
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.recorded import Recorded, Transitions
 from freecell._evaluation.settings import (
@@ -149,7 +150,7 @@ class Report:
         described = settings | {"autoplay": autoplay, **limit, **of_deals(chosen), "record": True}
         games = recorded.read_actions(actions, chosen)
         results = recorded.judge(games, autoplay, nodes, limit)
-        table = tables.to_table(Games(chosen), results)
+        table = tables.to_table(GamesToPlay(chosen, len(chosen)), results)
         return cls.__new__(cls)._fill_with_table(described, boards_of(chosen), table)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from typing import Any, SupportsIndex
 
 from freecell import _core
 from freecell._agents import Heuristic, Policy, interface
-from freecell._core import Games
 from freecell._evaluation import chunks, executors, recheck, summary
+from freecell._evaluation.chunks import GamesToPlay
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.job import DEFAULTS, Job, search_of
 from freecell._evaluation.report import Report
-from freecell._evaluation.settings import boards_of, check_name, of_deals
+from freecell._evaluation.settings import boards_of, check_name, of_deals, total_rows
 from freecell._evaluation.tables import Table, Tally, to_table
 from freecell._support.errors import WrongType
 from freecell._support.files import check_path
@@ -86,7 +86,7 @@ def evaluate(
         described["repeats"] = check_integer("repeats", repeats, 1, most)
     if check_flag("record", record):
         described["record"] = True
-    games = Games(chosen, described.get("repeats", 1))
+    games = GamesToPlay(chosen, total_rows(described), described.get("repeats", 1))
     size = (
         None
         if chunk_size is None
@@ -126,7 +126,7 @@ def evaluate(
 
 def _play(
     job: Job,
-    games: Games,
+    games: GamesToPlay,
     settings: dict[str, Any],
     executor: Any,
     size: int | None,

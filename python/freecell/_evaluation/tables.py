@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from freecell import _core
 from freecell._agents.context import NOT_COUNTED
-from freecell._core import Games
+from freecell._evaluation.chunks import GamesToPlay
 
 Table = Any
 """A `pyarrow.Table`. pyarrow has no type stubs, and is imported only when it is used."""
@@ -24,7 +24,7 @@ COUNTS = ("moves", "steps", "nodes", "cards_home")
 _COST = b"freecell.cost"
 
 
-def to_table(games: Games, results: Results, with_repeat: bool = False) -> Table:
+def to_table(games: GamesToPlay, results: Results, with_repeat: bool = False) -> Table:
     import pyarrow as pa
 
     kind, (ids, repeats) = games.deals.kind, games.ids_and_repeats()

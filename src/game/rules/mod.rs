@@ -33,7 +33,7 @@ pub enum Supermoves {
 /// use freecell::{Build, Rules};
 ///
 /// let small_bakers_game = Rules::new(4, 8, 7)?.with_build(Build::Suit);
-/// assert_eq!(Rules::named("bakers-game").unwrap().with_ranks(7)?, small_bakers_game);
+/// assert_eq!(small_bakers_game.deck_size(), 28);
 /// # Ok::<(), freecell::OutOfRange>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -80,11 +80,6 @@ impl Rules {
     /// Checks each number against its limits. A smaller deck keeps the lowest ranks.
     pub fn new(cells: u8, columns: u8, ranks: u8) -> Result<Self, OutOfRange> {
         Self { cells, columns, ranks, ..Self::STANDARD }.checked()
-    }
-
-    /// One of [`Self::GAMES`].
-    pub fn named(name: &str) -> Option<Self> {
-        Self::GAMES.iter().find(|game| game.0 == name).map(|game| game.1)
     }
 
     fn checked(self) -> Result<Self, OutOfRange> {
@@ -260,22 +255,7 @@ impl Default for Rules {
     }
 }
 
-impl TryFrom<[u8; 3]> for Rules {
-    type Error = OutOfRange;
-
-    fn try_from([cells, columns, ranks]: [u8; 3]) -> Result<Self, OutOfRange> {
-        Self::new(cells, columns, ranks)
-    }
-}
-
-/// The cells, columns and ranks, without the switches.
-impl From<Rules> for [u8; 3] {
-    fn from(rules: Rules) -> Self {
-        [rules.cells, rules.columns, rules.ranks]
-    }
-}
-
-/// The `serde` shape. With a switch set, some size is out of range for a reader that knows none.
+/// The `serde` shape: see [`Rules::packed`].
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
 struct Packed([u8; 3]);
