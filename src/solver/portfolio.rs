@@ -3,7 +3,7 @@
 //! A hasty [`MacroSearch`] wins 199 of 200 standard deals. After it come rounds of growing size, in
 //! which three searches each have a share:
 //!
-//! 1. Thorough macro searches, each with its weights shaken by up to 30%, until one runs out of nodes.
+//! 1. Thorough macro searches, each with weights changed by up to 30%, until one is stuck.
 //! 2. The [`Refutation`], which proves most losses but gives no win.
 //! 3. The [`Exhaustive`] search, which decides any position in the end.
 
@@ -27,8 +27,7 @@ use crate::{Action, Autoplay, Build, Position, Status, Target};
 pub(super) const HASTY_NODES: u64 = 100;
 /// A position that the exhaustive search has not won in this many nodes is as likely to be lost.
 const DOUBTFUL_NODES: u64 = 100_000;
-/// After a round of the search for a shortest win, a beam gets one of width for this many of the
-/// round's nodes, and so takes about as long.
+/// A beam takes as long for each unit of its width as this many nodes of [`Shortest`] do.
 const NODES_PER_WIDTH: u64 = 50;
 
 /// The searches that take turns at one position, and the budgets that they share.
@@ -52,6 +51,7 @@ pub(crate) fn detours(actions: &[Action]) -> u32 {
 type Verdict<Otherwise = ()> = ControlFlow<(Status, Vec<Action>), Otherwise>;
 
 impl Portfolio<'_> {
+    /// Finds a win or a proof, unless a budget runs out first.
     pub fn decide(&mut self, macros: &mut MacroSearch) -> Verdict {
         let rules = self.root.rules();
         self.try_macros(macros, Weights::tuned_for(rules, true), true, HASTY_NODES)?;
@@ -59,8 +59,8 @@ impl Portfolio<'_> {
             return Continue(());
         }
 
-        // By suit there are so few errands that they soon beat macro moves. With any switch they
-        // beat plain moves.
+        // `size` is the macro searches' share of a round. By suit the exhaustive search is so quick
+        // that it gets nearly all. Under any switch, it is quicker by errands than by plain moves.
         let (mut size, share) = if rules.build() == Build::Suit { (100, 32) } else { (1000, 4) };
         let new = if rules.has_switches() { Exhaustive::by_errands } else { Exhaustive::new };
         let mut exhaustive =
@@ -77,9 +77,9 @@ impl Portfolio<'_> {
                 weights = tuned.map(|_, weight| weight * (70 + random.below(61) as i32) / 100);
             }
 
-            // A loss is the likelier the longer a position resists, above all once macro moves have
-            // run out. But if the refutation has met a win, the position is mostly just hard, and
-            // an exact family takes as long as eight positions.
+            // The longer a position resists, the likelier it is lost, and all the more once macro
+            // moves are stuck. So the refutation's share grows. But once that has met a win, the
+            // position is usually only hard to win, and a family takes as long as eight positions.
             let (families, positions) = match refutation.is_hopeful() {
                 true => (size * (if has_macros { round } else { round + 3 }).min(8), size),
                 false if exhaustive.nodes < DOUBTFUL_NODES => (size / 8, share * size),
@@ -192,8 +192,8 @@ impl Portfolio<'_> {
         }
     }
 
-    /// Shortens `win`, which a beam of `width` has had its turn at, and raises a lower bound on
-    /// its detours, until they meet or the budget runs out. Returns that bound.
+    /// Shortens `win` and raises a lower bound on its detours, until they meet or the budget runs
+    /// out. Returns that bound. `width` is that of the beam which has already tried.
     ///
     /// Each round takes three or four times as long as the last. A wider beam between them often
     /// finds the win that spares the final round, and improves the answer if that never comes.

@@ -5,22 +5,21 @@
 //! round without a win proves that a win needs more, and a round with one has found a shortest.
 //! What the limit leaves over is the **slack**.
 //!
-//! Three things are left out, and each leaves some shortest win in:
+//! The search prunes in three ways, none of which loses all the shortest wins:
 //!
-//! 1. **Early parking**, which is moving a card to a cell. That can wait until a move needs the
-//!    card gone: meanwhile the cell is free, and capacity no lower. So a **step** is one move,
-//!    after parking just what covers its run and its parent. With two free cells,
+//! 1. **It parks late.** To park a card is to move it to a cell. That can wait until a move needs
+//!    the card gone, since a free cell never lowers capacity. So a **step** is one move, after
+//!    parking just the cards that cover its run and its parent. With two free cells,
 //!
 //!    ```text
 //!    .. 8D KS
 //!    .. 9C 4H      "park KS, park 4H, 8D onto 9C" is a step, and "park KS" is not.
 //!    ```
 //!
-//!    Parking that empties a column or sets off autoplay does more than uncover, so it ends a step.
-//!    This holds under any rules, as under none does a filled cell add to capacity. A run's own
-//!    cards are parked only where a move carries one card: elsewhere they can go along first.
-//! 2. **Keeping a card that nothing will lie on.** See [`Shortest::due`].
-//! 3. **A position seen before**, with fewer detours, or with as many in this round.
+//!    Parking that empties a column or sets off autoplay is a step of its own. A run is never
+//!    shortened by parking before it moves, except under rules that move one card at a time.
+//! 2. **It sends home a card that nothing will lie on.** See [`Shortest::due`].
+//! 3. **It skips a position** that it has reached in fewer detours, or in as many in this round.
 
 use crate::game::position::{Bitboards, KeyMap};
 use crate::heuristic::lower_bound::{LowerBound, Runs};
@@ -52,7 +51,7 @@ struct Step {
 #[derive(Clone, Copy, Default)]
 struct Visit {
     detours: u16,
-    /// Those, and the ones that cycles still force.
+    /// The detours made, plus those that cycles still force.
     total: u16,
     /// The limit of the last round that came this way.
     limit: u16,
@@ -64,7 +63,7 @@ pub(super) struct Shortest {
     bound: LowerBound,
     visits: KeyMap<Visit>,
     max_bytes: usize,
-    /// For each card that parking uncovers in the node being expanded, the node just then.
+    /// For each card that parking can uncover, the node being expanded with its cover parked.
     uncovered: [Node; Card::COUNT],
     /// The steps still to take.
     stack: Vec<Step>,
@@ -133,8 +132,8 @@ impl Shortest {
         (status, if status == Status::Solved { self.actions(&line) } else { Vec::new() })
     }
 
-    /// The actions of a line of steps, each given as what is parked, its action, and what is then
-    /// home. They leave out what autoplay does.
+    /// Spells out a line of steps, without the moves of autoplay. Each step is given as the cards
+    /// in cells before its action, that action, and the cards that are home after it.
     fn actions(&self, line: &[(CardSet, Option<Action>, CardSet)]) -> Vec<Action> {
         let (mut position, mut actions) = (self.root, Vec::new());
         for &(parked, mut action, home) in line {
@@ -172,8 +171,8 @@ impl Shortest {
         is_needed
     }
 
-    /// Doubles the table, which meanwhile takes three times its size, or else thins it. It only
-    /// saves work, and saves the most for the positions with the most slack.
+    /// Doubles the table of visits, if the old and the new fit in memory together. Otherwise it
+    /// keeps only the positions with the most slack, which would take longest to search again.
     #[cold]
     fn make_room(&mut self, stop: &mut dyn FnMut() -> bool) {
         if self.visits.bytes() <= self.max_bytes / 3 && self.visits.try_grow(stop) {
@@ -195,13 +194,13 @@ impl Shortest {
         }
     }
 
-    /// Stacks the steps from `node` that stay within the limit. Those to a foundation come last,
-    /// and so are taken first.
+    /// Stacks the steps from `node` that stay within the limit. Those to a foundation are stacked
+    /// last, and so are taken first.
     #[inline(always)]
     fn expand(&mut self, node: &Node, depth: usize) {
         let (bits, rules) = (&node.bits, self.root.rules());
-        let (parents, mut ends) = self.dig(node, depth);
-        // Only a whole run is uncovered to be moved: parking its own last card can wait.
+        let (parents, mut ends) = self.uncover(node, depth);
+        // A buried run may move from any of its cards, once its last card is uncovered.
         let mut movers = ends | bits.in_cell | parents.when(self.moves_one_card());
         while !(ends & bits.well_placed()).is_empty() && !self.moves_one_card() {
             ends = rules.build().under(ends & bits.on_low, ends & bits.on_high);
@@ -224,11 +223,11 @@ impl Shortest {
         }
     }
 
-    /// Parks from each column for as long as cells and slack last, and stacks the steps that need
-    /// no other column. Returns the cards that are or can be uncovered, and those of them that
-    /// end a run.
+    /// Parks the cards of each column in turn, while cells and slack last, and fills `uncovered`.
+    /// It stacks the steps that end in a cell or at home. Returns the cards that are exposed or can
+    /// be uncovered, and those of them that end a run.
     #[inline(always)]
-    fn dig(&mut self, node: &Node, depth: usize) -> (CardSet, CardSet) {
+    fn uncover(&mut self, node: &Node, depth: usize) -> (CardSet, CardSet) {
         let bits = &node.bits;
         let (mut parents, mut ends) = (bits.exposed, bits.exposed);
         let free_cells = bits.free_cells(self.root.rules());
@@ -259,15 +258,15 @@ impl Shortest {
         (parents, ends)
     }
 
-    /// Stacks the step that ends in `action`, a move to a column, if there is room for it. Its run
-    /// and its parent can each be uncovered, but perhaps not both.
+    /// Stacks the step that ends in `action`, a move to a column. There are cells enough to uncover
+    /// either its run or its parent, and this checks that there are enough for both.
     #[inline(always)]
     fn build(&mut self, node: &Node, depth: usize, action: Action) {
         let rules = self.root.rules();
         let parent = CardSet::of_index(rules.build().landing_index(action));
         let buried_parent = (parent - node.bits.exposed).first();
         let mut child = *buried_parent.map_or(node, |parent| &self.uncovered[parent.index()]);
-        // The card may have been parked just now, from above its parent.
+        // Uncovering the parent may have parked the card itself, and then it moves from its cell.
         let run = match self.moves_one_card() {
             true => CardSet::of(action.card),
             false => child.bits.run_on(rules.build(), action.card),
@@ -311,8 +310,8 @@ impl Shortest {
         node.runs.worth_moving() | CardSet::ALL.when(self.slack(node) > 0)
     }
 
-    /// Makes a detour, or says that it passes the limit, and leaves `node` unfit for use. No later
-    /// move could make up for that, as none lowers the bound by more than one.
+    /// Makes a detour, and says whether `node` is still within the limit. If it is not, it must be
+    /// dropped: each further detour lowers the bound by one at most, and so wins no slack back.
     #[inline(always)]
     fn detour(&mut self, node: &mut Node, action: Action) -> bool {
         if !self.affordable(node).contains(action.card) {
@@ -333,9 +332,9 @@ impl Shortest {
 
     /// The cards to send home without a choice.
     ///
-    /// Besides the forced ones, those that the slack is too small to use as a parent: it takes
-    /// one to bring the card out of a cell, and one to move a child that breaks no cycle. No rule
-    /// gives a card another use on the table.
+    /// A card that can go home is of use on the table only as a parent. Bringing it out of a cell
+    /// takes one of slack, and so does moving a child onto it, unless that breaks a cycle. So it
+    /// is due if the slack cannot pay for those, as well as if it is forced.
     #[inline(always)]
     fn due(&self, node: &Node) -> CardSet {
         let (ready, children) = (node.bits.ready(), node.runs.worth_moving());

@@ -24,7 +24,7 @@ def winning_actions(
 
     Args:
         positions: A `Positions`, a `Game`, or games that have the same autoplay.
-        max_nodes: The solver's budget for each action.
+        max_nodes: The solver's budget for each action. The position itself may use all of theirs.
 
     Returns:
         `wins` and `unknown`, each of shape `(n, 260)`. A legal action that is in neither is proved

@@ -34,7 +34,7 @@ class Solution(PicklableValue):
         moves: The length of that win as `Game.moves` counts it, autoplayed cards included.
         nodes: The positions expanded.
         lower_bound: No win has fewer moves than this, so a win with as many is a shortest.
-            `==` ignores it.
+            It is 0 for `"unsolvable"`, and `==` ignores it.
     """
 
     __module__ = "freecell"
@@ -156,10 +156,11 @@ def solve(
         autoplay: What goes home before the first action and after each. By default that of the
             game or the environment.
         max_nodes: The most positions to expand.
-        timeout: The most seconds to take.
-        beam_width: For `"short"`: time grows in proportion to it, and solutions get shorter.
-            `"optimal"` starts from that solution.
-        max_memory: The most bytes to hold in search tables.
+        timeout: The most seconds to take. An easy deal is solved before it is first checked.
+        beam_width: For `"short"`, up to 1,000,000: time grows in proportion to it, and solutions
+            get shorter. `"optimal"` starts from that solution.
+        max_memory: The most bytes to hold in search tables. Most deals use under 1 MB, and a rare
+            one with few cells takes gigabytes.
     """
     game, episode, autoplay = _position(game, autoplay)
     solver = _core.Solver(

@@ -16,10 +16,11 @@ mod score;
 use self::node::{CELLS, Layout, Node, highest, lowest};
 use self::queue::Queue;
 pub(crate) use self::score::Weights;
+use crate::Target::{EmptyColumn, Foundation, HighParent, LowParent};
 use crate::game::position::{Key, KeyMap};
 use crate::search::frontier::path_to;
 use crate::support::cpu::accelerated;
-use crate::{Action, Autoplay, CardSet, Position, Status, Target};
+use crate::{Action, Autoplay, CardSet, Position, Status};
 
 /// A search gives up at this many nodes. It thus takes a few milliseconds at most, and need not
 /// watch for a timeout. Starting again with other weights does better than going on. Each node is
@@ -75,11 +76,9 @@ impl MacroSearch {
                 let root = self.layout.start(root, autoplay, weights);
                 self.add(&root);
                 while let Some(index) = self.queue.pop() {
-                    if self.nodes[index].buried.is_empty() {
-                        return (
-                            Status::Solved,
-                            path_to(&self.layout.log, self.nodes[index].last_move),
-                        );
+                    let Node { buried, last_move, .. } = self.nodes[index];
+                    if buried.is_empty() {
+                        return (Status::Solved, path_to(&self.layout.log, last_move));
                     } else if self.expansions == max_expansions || self.nodes.len() > most_nodes {
                         return (Status::Unknown, Vec::new());
                     } else if self.tasks[index].1 != UNTOUCHED || self.admit(index) {
@@ -160,14 +159,13 @@ impl MacroSearch {
         [free & useful, free & !useful, !free & useful, !free & !useful].map(|group| group & all)
     }
 
+    /// Takes the steps of one column to the end, and adds the children along the way.
     #[inline(always)]
     fn take_apart(&mut self, mut node: Node, column: usize) {
         let (rules, mut is_child) = (self.layout.rules, false);
         loop {
             let (step, head) = (self.layout.next_step(&node, column), highest(node.runs[column]));
-            let builds_run = step.is_some_and(|step| {
-                step.card == head && step.target as u8 >= Target::LowParent as u8
-            });
+            let builds_run = matches!(step, Some(Action { card, target: LowParent | HighParent }) if card == head);
             // A position is seldom better than the one in which a further run has found a parent.
             if is_child && !(self.is_hasty && builds_run) {
                 self.add(&node);
@@ -176,13 +174,14 @@ impl MacroSearch {
             let (home, buried) = (node.bits.home, node.buried);
             self.layout.play_and_collect(&mut node, column, step);
             let (bits, run) = (&node.bits, node.runs[column]);
-            let starts_column = (step.target == Target::EmptyColumn)
-                & (!self.is_hasty | rules.kings().contains(head));
+            let starts_column =
+                (step.target == EmptyColumn) & (!self.is_hasty | rules.kings().contains(head));
             // A buried card that has come to light may be the parent that others wait for.
             let children = rules.build().children_of(run & buried & bits.exposed);
             let frees_cell = !(children & bits.in_cell).is_empty();
             is_child =
                 builds_run | starts_column | frees_cell | (bits.home != home) | run.is_empty();
+            // If another column's run can move there, that is a child too, and usually the better.
             if let Some(card) = (children & node.heads()).first()
                 && node.runs[node.column_of(card)].len() <= bits.capacity(rules, false)
             {
@@ -197,9 +196,7 @@ impl MacroSearch {
     fn leave_cells(&mut self, node: &Node) {
         let (bits, rules) = (&node.bits, self.layout.rules);
         let starters = rules.starters().when(bits.empty_columns(rules) > 0);
-        for (target, cards) in
-            [(Target::Foundation, bits.wanted()), (Target::EmptyColumn, starters)]
-        {
+        for (target, cards) in [(Foundation, bits.wanted()), (EmptyColumn, starters)] {
             for card in (cards & bits.in_cell).iter() {
                 self.add_after(*node, Action { card, target });
             }
