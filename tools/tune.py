@@ -30,13 +30,13 @@ LOST_MOVES = 100
 QUICK_NODES = 100
 STEADY_NODES = 3000
 
-# For each column of macro weights: the game, and the expansions that a search gets.
+# For each column of macro weights: the game, whether its search is hasty, and its expansions.
 MACRO_GAMES = {
-    "hasty": (fc.Rules(), 100),
-    "thorough": (fc.Rules(cells=2), 500),
-    "kings": (fc.GAMES["forecell"], 500),
-    "suit": (fc.GAMES["bakers-game"], 100),
-    "suit_kings": (fc.GAMES["seahaven-towers"], 100),
+    "hasty": (fc.Rules(), True, 100),
+    "thorough": (fc.Rules(cells=2), False, 500),
+    "kings": (fc.GAMES["forecell"], False, 500),
+    "suit": (fc.GAMES["bakers-game"], True, 100),
+    "suit_kings": (fc.GAMES["seahaven-towers"], True, 100),
 }
 LOST_WORK = 25  # for each expansion of the budget; one that is made takes about 14
 MOVE_WORK = 0.015  # a move more is as bad as this share more work
@@ -72,14 +72,14 @@ def write_table(path: Path, table: dict[str, Weights], decimals: int) -> None:
 
 
 def macro_problem(column: str, seeds: Seeds) -> Problem:
-    rules, budget = MACRO_GAMES[column]
+    rules, is_hasty, budget = MACRO_GAMES[column]
 
     def cost(weights: Weights, seeds: Seeds) -> float:
         deals, whole = (
             _core.Deals(seeds=seeds, rules=rules),
             {k: round(w) for k, w in weights.items()},
         )
-        work, moves = np.array(_core.macro_searches(deals, whole, column == "hasty", budget)).T
+        work, moves = np.array(_core.macro_searches(deals, whole, is_hasty, budget)).T
         lost = moves < 0
         work[lost], moves[lost] = LOST_WORK * budget, LOST_MOVES
         return float(np.log(work.mean()) + MOVE_WORK * moves.mean())

@@ -25,6 +25,8 @@ use crate::{Action, Autoplay, Build, Position, Status, Target};
 
 /// The expansions of the hasty search. One that is slow to win has usually taken a wrong turn early.
 pub(super) const HASTY_NODES: u64 = 100;
+/// The nodes that macro searches get in the first round. The other shares are multiples of theirs.
+const FIRST_ROUND: u64 = 3000;
 /// A position that the exhaustive search has not won in this many nodes is as likely to be lost.
 const DOUBTFUL_NODES: u64 = 100_000;
 /// A beam takes as long for each unit of its width as this many nodes of [`Shortest`] do.
@@ -59,16 +61,15 @@ impl Portfolio<'_> {
             return Continue(());
         }
 
-        // `size` is the macro searches' share of a round. By suit the exhaustive search is so quick
-        // that it gets nearly all. Under any switch, it is quicker by errands than by plain moves.
-        let (mut size, share) = if rules.build() == Build::Suit { (100, 32) } else { (1000, 4) };
+        // Under any switch, errands are quicker than plain moves.
         let new = if rules.has_switches() { Exhaustive::by_errands } else { Exhaustive::new };
         let mut exhaustive =
             new(self.root, self.autoplay, self.max_memory / 2).avoiding(self.avoided);
         let mut refutation = Refutation::new(self.root, self.max_memory / 8 * 3);
         let tuned = Weights::tuned_for(rules, false);
         let (mut weights, mut random) = (*tuned, Random::new(0, Purpose::Restarts));
-        let mut has_macros = true;
+        // By suit, errands beat further macro searches too.
+        let (mut has_macros, mut size) = (rules.build() == Build::Alternate, FIRST_ROUND);
         for round in 1.. {
             let end = self.nodes_left.saturating_sub(size);
             while has_macros && self.nodes_left > end && !(self.stop)() {
@@ -82,8 +83,8 @@ impl Portfolio<'_> {
             // position is usually only hard to win, and a family takes as long as eight positions.
             let (families, positions) = match refutation.is_hopeful() {
                 true => (size * (if has_macros { round } else { round + 3 }).min(8), size),
-                false if exhaustive.nodes < DOUBTFUL_NODES => (size / 8, share * size),
-                false => (size, share * size),
+                false if exhaustive.nodes < DOUBTFUL_NODES => (size / 8, 4 * size),
+                false => (size, 4 * size),
             };
             self.refute(&mut refutation, families)?;
             self.exhaust(&mut exhaustive, positions)?;
