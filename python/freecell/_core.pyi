@@ -23,6 +23,7 @@ _Integers: TypeAlias = Iterable[SupportsIndex]
 _Rules: TypeAlias = Rules | str | Mapping[str, SupportsIndex | str]
 _Board: TypeAlias = Game | str | bytes | Positions | Sequence[Game]
 _Boards: TypeAlias = Positions | Game | Iterable[Game | str | bytes]
+_Pool: TypeAlias = tuple[_Integers | None, _Integers | None, _Boards | None, ArrayLike | None]
 _Dialect: TypeAlias = Literal["standard", "supermove", "fc-solve"]
 _Recorded: TypeAlias = tuple[NDArray[np.int64], Deals, NDArray[np.int64], NDArray[np.int16]]
 _Records: TypeAlias = dict[str, NDArray[Any]]
@@ -125,13 +126,7 @@ class Episode:
     @property
     def autoplay(self) -> _Autoplay: ...
     def seed(self, seed: int) -> None: ...
-    def set_pool(
-        self,
-        seeds: _Integers | None,
-        deals: _Integers | None,
-        boards: _Boards | None,
-        weights: ArrayLike | None,
-    ) -> None: ...
+    def set_pool(self, pool: _Pool) -> None: ...
     def reset(
         self,
         stream: SupportsIndex | None,
@@ -171,13 +166,7 @@ class Batch:
         board: Sequence[Any] | None = None,
     ) -> None: ...
     def seed(self, seeds: NDArray[np.uint64]) -> None: ...
-    def set_pool(
-        self,
-        seeds: _Integers | None,
-        deals: _Integers | None,
-        boards: _Boards | None,
-        weights: ArrayLike | None,
-    ) -> None: ...
+    def set_pool(self, pool: _Pool) -> None: ...
     @property
     def origin_key(self) -> str: ...
     def positions(self) -> Positions: ...

@@ -11,9 +11,7 @@ mod words;
 pub use board::{BoardError, Layout, read_board};
 pub use moves::{read_move, write_action};
 pub use pddl::{NoPddlProblem, PDDL_DOMAIN, pddl_problem};
-pub use solution::{
-    Dialect, IllegalMove, SolutionError, WrittenSolution, read_solution, write_solution,
-};
+pub use solution::{Dialect, SolutionError, WrittenSolution, read_solution, write_solution};
 #[cfg(feature = "python")]
 pub(crate) use {encoding::decode, moves::write_move};
 

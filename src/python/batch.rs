@@ -180,14 +180,8 @@ impl PyBatch {
         Ok(())
     }
 
-    fn set_pool(
-        &mut self,
-        seeds: Argument,
-        deals: Argument,
-        boards: Argument,
-        weights: Argument,
-    ) -> PyResult<()> {
-        settings::set_pool(&mut self.batch.settings, [seeds, deals, boards, weights])
+    fn set_pool(&mut self, pool: settings::Pool) -> PyResult<()> {
+        settings::set_pool(&mut self.batch.settings, pool)
     }
 
     /// The key of `info` that names a deal which a row drew itself.

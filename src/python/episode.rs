@@ -89,14 +89,8 @@ impl PyEpisode {
         self.episode.seed(seed);
     }
 
-    fn set_pool(
-        &mut self,
-        seeds: Argument,
-        deals: Argument,
-        boards: Argument,
-        weights: Argument,
-    ) -> PyResult<()> {
-        settings::set_pool(&mut self.settings, [seeds, deals, boards, weights])
+    fn set_pool(&mut self, pool: settings::Pool) -> PyResult<()> {
+        settings::set_pool(&mut self.settings, pool)
     }
 
     /// Start an episode. `stream` seeds the environment; the others name an exact deal.

@@ -24,11 +24,11 @@ impl PySettings {
     }
 }
 
-/// `set_pool`, on its arguments `seeds`, `deals`, `boards` and `weights`.
-pub fn set_pool(
-    settings: &mut Settings,
-    [seeds, deals, boards, weights]: [Argument; 4],
-) -> PyResult<()> {
+/// The arguments of `set_pool`: `seeds`, `deals`, `boards` and `weights`.
+pub type Pool<'py> = [Option<Bound<'py, PyAny>>; 4];
+
+pub fn set_pool(settings: &mut Settings, pool: Pool) -> PyResult<()> {
+    let [seeds, deals, boards, weights] = pool.each_ref().map(Option::as_ref);
     let (_, pool) = deals::many(Some(settings.rules), seeds, deals, boards)?;
     let weights = weights.map(weights_of).transpose()?;
     Ok(settings.set_pool(pool, weights)?)

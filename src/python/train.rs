@@ -8,7 +8,7 @@ use super::arguments::{self, Argument, SEED, integer};
 use super::deals;
 use super::rules;
 use crate::heuristic::ValueNetwork;
-use crate::train::{Event, TrainOptions, train};
+use crate::train::{TrainOptions, train};
 use crate::{Deals, Limits};
 
 /// The weights of a value network, from the bytes of its file.
@@ -61,18 +61,20 @@ pub fn train_value(
         threads: Some(arguments::threads(threads)?),
     };
     let (began, mut last_shown) = (Instant::now(), Instant::now());
-    let watch = |event: Event| match event {
+    let progress = |steps| {
         // Waiting for the GIL after every round would slow training beside a busy thread.
-        Event::Progress(_) if last_shown.elapsed() < Duration::from_millis(50) => Ok(()),
-        Event::Progress(steps) => Python::attach(|py| {
+        if last_shown.elapsed() < Duration::from_millis(50) {
+            return Ok(());
+        }
+        Python::attach(|py| {
             last_shown = Instant::now();
             py.check_signals()?;
             progress.call1(py, (steps,)).map(drop)
-        }),
-        Event::Point { steps, win_rate, network } => Python::attach(|py| {
-            let (seconds, network) = (began.elapsed().as_secs_f64(), network.clone());
-            point.call1(py, (steps, seconds, win_rate, PyValueNetwork(network))).map(drop)
-        }),
+        })
     };
-    py.detach(|| train(&options, watch)).map(PyValueNetwork)
+    let point = |steps, network: &ValueNetwork, win_rate| {
+        let (seconds, network) = (began.elapsed().as_secs_f64(), PyValueNetwork(network.clone()));
+        Python::attach(|py| point.call1(py, (steps, seconds, win_rate, network)).map(drop))
+    };
+    py.detach(|| train(&options, progress, point)).map(PyValueNetwork)
 }

@@ -11,14 +11,12 @@
 //! The constants were chosen on the validation seeds.
 //!
 //! ```
-//! use freecell::train::{Event, TrainOptions, train};
+//! use freecell::train::{TrainOptions, train};
 //!
 //! let rules = Some(vec![freecell::Rules::new(4, 8, 6)?]);
 //! let options = TrainOptions { steps: 5000, rules, ..TrainOptions::default() };
-//! let network = train(&options, |event| {
-//!     if let Event::Point { steps, win_rate, .. } = event {
-//!         println!("after {steps} steps, greedy play wins {win_rate}");
-//!     }
+//! let network = train(&options, |_| Ok(()), |steps, _, win_rate| {
+//!     println!("after {steps} steps, greedy play wins {win_rate}");
 //!     Ok::<(), Box<dyn std::error::Error>>(())
 //! })?;
 //! let file = network.to_bytes();
@@ -44,7 +42,7 @@ use crate::support::random::{Purpose, Random, split_mix};
 use crate::support::step_pool::StepPool;
 use crate::{Autoplay, Integers, Position, Rules, Status};
 
-/// The deals of [`Event::Point`]'s win rate, which are apart from the test seeds.
+/// The deals of the learning curve, which are apart from the test seeds.
 const VALIDATION_SEEDS: Range<u64> = 500_000_000..500_000_500;
 const GAMES_IN_A_ROUND: usize = 64;
 /// Batches are drawn from this many of the latest samples. Older ones have stale targets.
@@ -105,26 +103,16 @@ impl Default for TrainOptions {
 #[error("{0} is empty, so there is nothing to train on")]
 pub struct EmptyOption(&'static str);
 
-/// What [`train`] tells its caller.
-pub enum Event<'a> {
-    /// This many steps are done. It comes many times a second.
-    Progress(u64),
-    /// A point of the learning curve: about ten in a run, and at least one in a million steps.
-    /// The first is at step 0, and the last has the final network.
-    Point {
-        /// The steps done.
-        steps: u64,
-        /// The share of 500 fixed deals that greedy play wins, under the first of the rules.
-        win_rate: f64,
-        /// The network as it is now.
-        network: &'a ValueNetwork,
-    },
-}
-
-/// Trains a network. `watch` is called on this thread, and an error from it ends the training.
+/// Trains a network. Both functions are called on this thread, and an error ends the training.
+///
+/// `progress` gets the steps done, many times a second. `point` gets them for each point of the
+/// learning curve, with the network and the share of 500 fixed deals that it wins in greedy play
+/// under the first of the rules. There are about ten points, and at least one in a million steps.
+/// The first is at step 0, and the last has the final network.
 pub fn train<E: From<EmptyOption> + From<std::io::Error>>(
     options: &TrainOptions,
-    mut watch: impl FnMut(Event) -> Result<(), E>,
+    mut progress: impl FnMut(u64) -> Result<(), E>,
+    mut point: impl FnMut(u64, &ValueNetwork, f64) -> Result<(), E>,
 ) -> Result<ValueNetwork, E> {
     let mut trainer = Trainer::new(options)?;
     let interval = options.steps.div_ceil(10).clamp(50_000, 1_000_000);
@@ -133,10 +121,10 @@ pub fn train<E: From<EmptyOption> + From<std::io::Error>>(
         while trainer.played < steps {
             trainer.play(steps);
             trainer.learn();
-            watch(Event::Progress(trainer.played))?;
+            progress(trainer.played)?;
         }
-        let win_rate = trainer.validate(|_| watch(Event::Progress(steps)))?;
-        watch(Event::Point { steps, win_rate, network: &trainer.learner.network })?;
+        let win_rate = trainer.validate(|_| progress(steps))?;
+        point(steps, &trainer.learner.network, win_rate)?;
     }
     Ok(trainer.learner.network)
 }

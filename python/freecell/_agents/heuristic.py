@@ -121,12 +121,6 @@ class Heuristic(PicklableValue):
             raise ValueError(f'{self!r} is no value network, as from train_value or "learned"')
         return self._source
 
-    def _scorer(self) -> Any:
-        """What `_core.search_deals` takes for this heuristic."""
-        if compiled.is_compiled(self._source):
-            return compiled.engine_function(self._source)
-        return self if callable(self._source) else self._source
-
     def __call__(self, positions: _core.Positions) -> NDArray[np.float32]:
         """The score of each position."""
         if isinstance(positions, _core.Game) and not callable(self._source):

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from freecell import _core
+from freecell._agents import compiled
 from freecell._agents.heuristic import Heuristic
 from freecell._agents.policy import Policy
 from freecell._agents.wiring import wiring_of
@@ -100,7 +101,9 @@ def under(agent: Agent, rules: _core.Rules) -> Agent:
 
 def scorer(heuristic: Heuristic) -> Any:
     """What `_core.search_deals` takes for it."""
-    return heuristic._scorer()
+    if compiled.is_compiled(source := heuristic._source):
+        return compiled.engine_function(source)
+    return heuristic if callable(source) else source
 
 
 def playout_options(policy: Policy) -> dict[str, Any]:

@@ -30,19 +30,20 @@ def play(
         observations, masks = playout.observe()
         if policy._context:
             context = Context(playout.positions(), playout.steps(), playout.draws(_FUNCTION), state)
-            games = playout.games()
         if search:
             scores = policy.scores(observations, masks, context)
         else:
             actions = policy._act(observations, masks, context, playout.draws(_SAMPLING))
-        going_on = cost.charge(playout, games, context, max_nodes) if context else np.arange(rows)
+        going_on = cost.charge(playout, context, max_nodes) if context else np.arange(rows)
         if search:
             parents = playout.branch(scores, policy._temperature or 1)
-        else:
+        elif context:
+            games = playout.games()
             playout.step(actions[going_on])
+            parents = states.rows + going_on[np.searchsorted(games, playout.games())]
+        else:
+            playout.step(actions)
         if context:
-            if not search:
-                parents = states.rows + np.searchsorted(games, playout.games())
             states.add(context.state, rows)
             state = states.of(parents)
     return {**playout.results(), **(cost.results() if policy._context else {})}
@@ -56,14 +57,10 @@ class _Cost:
         self.has_read = self.has_added = False
 
     def charge(
-        self,
-        playout: _core.Playout,
-        games: NDArray[np.int64],
-        context: Context,
-        max_nodes: int | None,
+        self, playout: _core.Playout, context: Context, max_nodes: int | None
     ) -> NDArray[np.intp]:
         """Counts one call, stops the games that are over the budget, and gives the others' rows."""
-        added = context._added
+        games, added = playout.games(), context._added
         self.has_read |= context._has_read
         self.has_added |= added is not None
         np.add.at(self.nodes, games, 1 if added is None else 1 + added)

@@ -129,11 +129,15 @@ def playing(
 
 def _options_of(agent: "Agent", given: dict[str, Any], is_alone: bool) -> dict[str, Any]:
     """Those of the options that bear on an agent."""
+    from freecell._agents.interface import traits
     from freecell._evaluation.job import DEFAULTS, search_of, used_options
 
     own = dict(given)
     # In a comparison, a search that a policy cannot take is for the other side.
-    cannot_search = agent.name == "random" or own.get("search") in ("greedy", "a-star")
+    cannot_search = traits(agent.player).name == "random" or own.get("search") in (
+        "greedy",
+        "a-star",
+    )
     if isinstance(agent.player, freecell.Policy) and cannot_search and not is_alone:
         own.pop("search", None)
     search = search_of(agent.player, own.get("search"), "max_nodes" in own)

@@ -130,7 +130,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
         `weights` alone apply to the present pool. With no argument, there is no pool any more.
         Weights are finite, not negative and not all 0. Episodes under way go on.
         """
-        self._episode.set_pool(seeds, deals, boards, weights)
+        self._episode.set_pool((seeds, deals, boards, weights))
 
     @property
     def np_random(self) -> np.random.Generator:

@@ -274,7 +274,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
     ) -> None:
         """Set the pool that later resets and autoresets draw from: see `FreeCellEnv.set_pool`."""
         with self._claimed() as batch:
-            batch.set_pool(seeds, deals, boards, weights)
+            batch.set_pool((seeds, deals, boards, weights))
             self._origin_key = batch.origin_key
 
     @property

@@ -4,7 +4,7 @@ mod read;
 mod steps;
 mod write;
 
-pub use read::{IllegalMove, SolutionError, WrittenSolution, read_solution};
+pub use read::{SolutionError, WrittenSolution, read_solution};
 pub use write::write_solution;
 
 use crate::{Autoplay, EmptyColumn, Move, Position, Slot};

@@ -11,27 +11,8 @@ use crate::{Action, Autoplay, Move, Position, Refusal, Setup, Slot, Target};
 /// How many moves are tried in the search for counts that a text leaves out.
 const MOST_TRIES: usize = 100_000;
 
-/// The first written move that the rules forbid.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "move {number} ({} at line {line}, column {column}) is illegal in the {} dialect: {reason}",
-    write_move(*written),
-    dialect.name()
-)]
-pub struct IllegalMove {
-    /// Its place among the written moves, from 1.
-    pub number: usize,
-    /// The move as written.
-    pub written: Move,
-    /// The line of the text that has it.
-    pub line: usize,
-    /// The character in that line where it starts.
-    pub column: usize,
-    /// The dialect in which it was read.
-    pub dialect: Dialect,
-    /// Why it is illegal.
-    pub reason: Refusal,
-}
+/// The first written move that the rules forbid: its index among them, and the fault in words.
+struct IllegalMove(usize, String);
 
 /// Why text gave no actions.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,15 +20,9 @@ pub enum SolutionError {
     /// The text is not a list of moves.
     #[error(transparent)]
     Parse(#[from] ParseError),
-    /// One of its moves cannot be made.
-    #[error(transparent)]
-    Illegal(#[from] IllegalMove),
-    /// The same, but all would be legal if the deal had filled the cells that are named here.
-    #[error(
-        "{0}; it would be legal in PySolFC and Freecell Solver, which deal to cells {1}: \
-             give their board"
-    )]
-    OtherCells(IllegalMove, &'static str),
+    /// One of its moves cannot be made. This says which, and why.
+    #[error("{0}")]
+    Illegal(String),
 }
 
 /// A solution that has been read and played through.
@@ -89,14 +64,18 @@ pub fn read_solution(
     if best.is_err()
         && dialects.contains(&Dialect::FcSolve)
         && let Some(counted) = with_winning_counts(*start, &steps)
+        && let Ok(win) = follow(start, Autoplay::Off, &counted, Dialect::FcSolve)
     {
-        return Ok(follow(start, Autoplay::Off, &counted, Dialect::FcSolve)?);
+        return Ok(win);
     }
-    best.map_err(|illegal| match with_other_cells(start) {
+    best.map_err(|IllegalMove(_, fault)| match with_other_cells(start) {
         Some((other, cells)) if furthest(&other, &steps, dialects).is_ok() => {
-            SolutionError::OtherCells(illegal, cells)
+            SolutionError::Illegal(format!(
+                "{fault}; it would be legal in PySolFC and Freecell Solver, which deal to cells \
+                 {cells}: give their board"
+            ))
         }
-        _ => illegal.into(),
+        _ => SolutionError::Illegal(fault),
     })
 }
 
@@ -125,7 +104,7 @@ fn furthest(
     // Of equals, the last is the maximum.
     let best = readings.rev().max_by_key(|reading| match reading {
         Ok(solution) => (steps.len(), solution.wins),
-        Err(illegal) => (illegal.number - 1, false),
+        Err(IllegalMove(index, _)) => (*index, false),
     });
     best.expect("there is a dialect")
 }
@@ -139,15 +118,12 @@ fn follow(
 ) -> Result<WrittenSolution, IllegalMove> {
     let (mut actions, mut position) = collect(start, before);
     let mut moves = Vec::with_capacity(steps.len());
-    for (number, &(step, Word { line, column, .. })) in (1..).zip(steps) {
+    for (index, &(step, Word { line, column, .. })) in steps.iter().enumerate() {
         let (written, played) =
-            play(&mut position, step, dialect).map_err(|(written, reason)| IllegalMove {
-                number,
-                written,
-                line,
-                column,
-                dialect,
-                reason,
+            play(&mut position, step, dialect).map_err(|(written, reason)| {
+                let place = format!("{} at line {line}, column {column}", write_move(written));
+                let fault = format!("is illegal in the {} dialect: {reason}", dialect.name());
+                IllegalMove(index, format!("move {} ({place}) {fault}", index + 1))
             })?;
         moves.push((written, actions.len()));
         actions.extend(played);
