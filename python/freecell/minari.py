@@ -38,7 +38,7 @@ def create_dataset(
     """
     if not isinstance(report, Report):
         raise WrongType(f"create_dataset takes a Report, not {type(report).__name__}")
-    options = report._env_options(**options)
+    options = recorded.env_options(report._settings, **options)
     blocks = list(chunks.missing_chunks(len(report), (), _GAMES_AT_ONCE))
     # Every game is checked first, so that a refusal leaves no half-written dataset.
     for rows in blocks:

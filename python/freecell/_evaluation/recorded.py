@@ -1,6 +1,7 @@
 """Recorded games: their actions as callers give them, and what replaying them shows."""
 
 import operator
+import sys
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from freecell import _core
 from freecell._agents.answers import on_cpu
-from freecell._agents.context import NOT_COUNTED, node_counts
-from freecell._evaluation.tables import Results
+from freecell._agents.context import MOST_NODES, NOT_COUNTED, node_counts
+from freecell._evaluation.settings import OWN_SEARCH
+from freecell._evaluation.tables import Results, Table
 from freecell._support.errors import IllegalMove, WrongType
-from freecell._support.options import NUM_ACTIONS, Autoplay
+from freecell._support.options import NUM_ACTIONS, Autoplay, check_integer
 
 
 class Recorded(NamedTuple):
@@ -68,6 +70,35 @@ class Episodes(NamedTuple):
     truncated: NDArray[np.bool_]
 
 
+def of_table(
+    table: Table, rows: NDArray[np.int64], settings: dict[str, Any], boards: _core.Positions | None
+) -> Recorded:
+    """The games in `table`, which has these `rows` of a run."""
+    key, ids = settings["key"], table.column(0).to_numpy()
+    named: dict[str, Any] = {f"{key}s": ids} if boards is None else {"boards": boards[ids]}
+    deals = _core.Deals(**named, rules=settings["rules"])
+    chunks = [chunk.flatten().to_numpy() for chunk in table["actions"].chunks]
+    actions = np.concatenate([np.empty(0, np.int16), *chunks])
+    return Recorded(rows, deals, table["steps"].to_numpy(), actions)
+
+
+def env_options(settings: dict[str, Any], /, **given: Any) -> dict[str, Any]:
+    """The options of an environment that plays as a run did, but for those given."""
+    defaults = {
+        "observation": "cards",
+        "reward": "progress",
+        "step_penalty": 0.0,
+        "loss_penalty": 0.0,
+        # A heuristic never returns to a position, but games from elsewhere may.
+        "mask_repeats": settings.get("mask_repeats", settings["agent"] != "actions"),
+        "max_episode_steps": settings.get("max_steps", -1),
+    }
+    for name in given:
+        if name not in defaults:
+            raise WrongType(f"unknown option {name!r}; the options are {', '.join(defaults)}")
+    return {"rules": dict(settings["rules"]), "autoplay": settings["autoplay"]} | defaults | given
+
+
 def episodes(games: Recorded, options: dict[str, Any]) -> Episodes:
     """Plays the games in an environment with `options`."""
     settings = _core.Settings(on_illegal="raise", **options)
@@ -102,6 +133,19 @@ def read_actions(actions: Any, deals: _core.Deals) -> Recorded:
         )
     lengths = np.array([len(game) for game in games], np.int64)
     return Recorded(np.arange(len(games), dtype=np.int64), deals, lengths, np.concatenate(games))
+
+
+def limits_of(max_steps: object, max_nodes: object, has_nodes: bool) -> dict[str, Any]:
+    """The settings for the limits that are given with games that are handed in."""
+    limits: dict[str, Any] = {}
+    if max_steps is not None:
+        limits["max_steps"] = check_integer("max_steps", max_steps, 1, sys.maxsize)
+    if max_nodes is not None:
+        if not has_nodes:
+            raise ValueError("max_nodes needs nodes=, the positions expanded for each game")
+        limits["search"] = OWN_SEARCH
+        limits["max_nodes"] = check_integer("max_nodes", max_nodes, 1, MOST_NODES)
+    return limits
 
 
 def judge(

@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -10,14 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from freecell import _core
-from freecell._agents.context import MOST_NODES
 from freecell._core import MAX_NODES
 from freecell._evaluation import evidence, mistakes, recorded, summary, tables, viewer
 from freecell._evaluation.chunks import GamesToPlay
 from freecell._evaluation.folder import Folder
 from freecell._evaluation.recorded import Recorded, Transitions
 from freecell._evaluation.settings import (
-    OWN_SEARCH,
     boards_of,
     check_name,
     could_search,
@@ -137,14 +134,7 @@ class Report:
         more is `"unknown"`, and keeps no step, since none is known to be within the budget.
         """
         check_name(name)
-        limit: dict[str, Any] = {}
-        if max_steps is not None:
-            limit["max_steps"] = check_integer("max_steps", max_steps, 1, sys.maxsize)
-        if max_nodes is not None:
-            if nodes is None:
-                raise ValueError("max_nodes needs nodes=, the positions expanded for each game")
-            limit["search"] = OWN_SEARCH
-            limit["max_nodes"] = check_integer("max_nodes", max_nodes, 1, MOST_NODES)
+        limit = recorded.limits_of(max_steps, max_nodes, nodes is not None)
         chosen = _core.Deals(seeds=seeds, deals=deals, boards=boards, rules=rules)
         settings = {"name": name or "actions", "agent": "actions", "version": _core.__version__}
         described = settings | {"autoplay": autoplay, **limit, **of_deals(chosen), "record": True}
@@ -285,7 +275,9 @@ class Report:
                 `max_episode_steps`. The last two default to the run's own, as its rules and
                 autoplay do. For games from elsewhere, `mask_repeats` is off unless it is given.
         """
-        options = self._env_options(observation=observation, reward=reward, **options)
+        options = recorded.env_options(
+            self._settings, observation=observation, reward=reward, **options
+        )
         return recorded.transitions(self._recorded(rows), options)
 
     def mistakes(
@@ -370,39 +362,13 @@ class Report:
         if self._boards is not None:
             names = self._boards.keys()
         else:
-            names = np.concatenate(
-                [
-                    self._read(rows)
-                    .column(0)
-                    .to_numpy()[-rows.start % self._repeats :: self._repeats]
-                    .copy()
-                    for rows in self._parts
-                ]
+            parts, step = zip(self._parts, self._tables(), strict=True), self._repeats
+            firsts = (
+                table.column(0).to_numpy()[-rows.start % step :: step] for rows, table in parts
             )
+            names = np.concatenate([ids.copy() for ids in firsts])
         distinct, deal_of = np.unique(names, return_inverse=True)
         return deal_of.astype(np.int64) if len(distinct) < len(names) else None
-
-    def _env_options(self, **given: Any) -> dict[str, Any]:
-        """The options of an environment that plays as this run did, but for those given."""
-        defaults = {
-            "observation": "cards",
-            "reward": "progress",
-            "step_penalty": 0.0,
-            "loss_penalty": 0.0,
-            # A heuristic never returns to a position, but games from elsewhere may.
-            "mask_repeats": self._settings.get(
-                "mask_repeats", self._settings["agent"] != "actions"
-            ),
-            "max_episode_steps": self._settings.get("max_steps", -1),
-        }
-        for name in given:
-            if name not in defaults:
-                raise WrongType(f"unknown option {name!r}; the options are {', '.join(defaults)}")
-        return (
-            {key: copy.copy(self._settings[key]) for key in ("rules", "autoplay")}
-            | defaults
-            | given
-        )
 
     def _recorded(self, rows: Integers | None = None) -> Recorded:
         """The deals and actions of some rows, in the order given."""
@@ -425,18 +391,7 @@ class Report:
                 for index in np.unique(found).tolist() or [0]
             ]
             table = pa.concat_tables(pieces).take(places)
-        key, ids = self._settings["key"], table.column(0).to_numpy()
-        named: dict[str, Any] = (
-            {f"{key}s": ids} if self._boards is None else {"boards": self._boards[ids]}
-        )
-        deals = _core.Deals(**named, rules=self._settings["rules"])
-        actions = [chunk.flatten().to_numpy() for chunk in table["actions"].chunks]
-        return Recorded(
-            chosen,
-            deals,
-            table["steps"].to_numpy(),
-            np.concatenate([np.empty(0, np.int16), *actions]),
-        )
+        return recorded.of_table(table, chosen, self._settings, self._boards)
 
     def _row(self, row: SupportsIndex) -> int:
         return check_integer("row", row, -len(self), len(self) - 1) % len(self)
