@@ -19,7 +19,7 @@ use crate::env::{
 use crate::{Action, Limits};
 
 enum Player {
-    Straight(Playout),
+    Straight(Box<Playout>),
     Search(Box<dyn PolicySearch>),
 }
 
@@ -96,7 +96,12 @@ impl PyPlayout {
                 }
             })
         } else {
-            Player::Straight(Playout::new(settings.clone(), games.iter(), rng_seed, record)?)
+            Player::Straight(Box::new(Playout::new(
+                settings.clone(),
+                games.iter(),
+                rng_seed,
+                record,
+            )?))
         };
         Ok(Self { player, settings, record })
     }
