@@ -34,7 +34,7 @@ impl Fuzzer {
 
     fn rules(&mut self) -> Rules {
         let sizes = [self.below(11), 4 + self.below(7), 1 + self.below(13)];
-        let rules = Rules::try_from(sizes.map(|size| size as u8)).unwrap();
+        let rules = Rules::new(sizes[0] as u8, sizes[1] as u8, sizes[2] as u8).unwrap();
         let filled = self.below(1 + sizes[0].min(4 * sizes[2])) * self.below(2);
         let supermoves = [Supermoves::Capacity, Supermoves::Off, Supermoves::Unlimited];
         (rules.with_filled_cells(filled as u8).unwrap())
