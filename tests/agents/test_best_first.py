@@ -201,4 +201,12 @@ def test_a_search_needs_scores_and_levin_needs_a_policy():
     with pytest.raises(ValueError, match="search must be one of"):
         fc.evaluate(fc.Heuristic("tuned"), search="levin", **DEALS)
     with pytest.raises(ValueError, match="the search of a Policy must be one of"):
+        fc.evaluate(fc.Policy("baseline"), search="a-star", **DEALS)
+    with pytest.raises(ValueError, match="a Policy plays with no search"):
         fc.evaluate(fc.Policy("baseline"), search="greedy", **DEALS)
+
+
+@pytest.mark.parametrize("source", ["tips", {"blockers": 1}, lambda found: np.zeros(len(found))])
+def test_diverse_search_is_refused_where_it_would_be_plain_best_first(source):
+    with pytest.raises(ValueError, match="needs a step_cost"):
+        fc.evaluate(fc.Heuristic(source), search="diverse", **DEALS)

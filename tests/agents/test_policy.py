@@ -44,6 +44,8 @@ def test_scores_play_the_best_legal_action():
         policy_of(best).scores(cards, masks)
     with pytest.raises(ValueError, match="no values"):
         policy_of(noisy).value(cards, masks)
+    with pytest.raises(ValueError, match="return the scores alone"):
+        policy_of(lambda *given: (noisy(*given), np.zeros(5)))(cards, masks)
 
 
 @pytest.mark.filterwarnings("error")

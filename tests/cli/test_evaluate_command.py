@@ -83,6 +83,11 @@ def test_an_option_without_effect_gets_a_warning(run, line, warning):
     assert run(f"{line} {DEALS}").err == (f"freecell: warning: {warning}\n" if warning else "")
 
 
+def test_a_python_file_needs_the_name_of_its_agent(run):
+    Path("mine.py").write_text(SCORE)
+    assert "as in mine.py:policy" in run(f"evaluate mine.py {DEALS}", 2).err
+
+
 def test_the_hash_is_of_the_code_that_ran(run):
     original, edited = f"SIGN = +1\n{SCORE}", f"SIGN = -1\n{SCORE}"
     Path("mine.py").write_text(original)

@@ -28,7 +28,7 @@ class Policy(PicklableValue):
     Args:
         source: `"random"`, the trained `"baseline"`, or a function of a batch of observations and
             their boolean masks. It returns a legal action for each row, or scores of shape
-            `(rows, 260)`, where higher is better.
+            `(rows, 260)`, where higher is better. Scores are taken as logits, not probabilities.
         observation: What the function is shown, as in an environment.
         mask_repeats: Whether `evaluate` masks actions that return to an earlier position.
         temperature: At 0 the best-scored legal action is played. Otherwise one is drawn from the
@@ -139,7 +139,13 @@ class Policy(PicklableValue):
             raise ValueError("the policy takes a context: pass one, or play it with evaluate")
         # The function gets its own masks, so that it may write on them.
         arguments = (observations, masks.copy(), *([context] if self._context else []))
-        return on_cpu(self._source(*arguments))
+        returned = self._source(*arguments)
+        if isinstance(returned, tuple) and returned and getattr(returned[0], "ndim", 0) > 1:
+            raise WrongType(
+                "the policy returned a tuple that starts with its scores: return the scores "
+                "alone, and keep any recurrent state in context.state"
+            )
+        return on_cpu(returned)
 
     def _act(
         self, observations: NDArray[Any], masks: Masks, context: Any, draws: NDArray[np.float64]

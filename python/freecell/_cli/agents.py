@@ -34,6 +34,8 @@ def load(name: str, names_game: bool) -> Agent:
         return Agent(Policy(name), name)
     if match := _IN_MODULE.fullmatch(name):
         return _from_module(name, *match.groups())
+    if name.endswith(".py"):
+        raise ValueError(f"name the agent within the file, as in {name}:policy")
     if name.isidentifier():
         try:
             return Agent(Heuristic(name), name)

@@ -60,6 +60,19 @@ class Job:
                 raise ValueError(f'"random" takes no search, but got search={self.search!r}')
             if self.search == OWN_SEARCH and not interface.traits(self.agent).has_context:
                 raise ValueError(f"search={OWN_SEARCH!r} is for a Policy with context=True")
+            if self.search == "greedy":
+                raise ValueError(
+                    'search="greedy" is for a Heuristic: a Policy plays with no search'
+                )
+        elif (
+            isinstance(self.agent, Heuristic)
+            and self.search == "diverse"
+            and not self.agent.step_cost
+        ):
+            raise ValueError(
+                "diverse search charges three steps for each lookalike, so the heuristic needs a "
+                "step_cost: give it one, or use best-first search"
+            )
         search = self.search if isinstance(self.agent, Heuristic) else "beam"
         self._search(Heuristic("heineman"), search, games[range(0)])
         self._playout(Policy("random"), self._search_of_policy, games[range(0)])

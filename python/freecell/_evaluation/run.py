@@ -66,7 +66,8 @@ def evaluate(
         max_nodes: The positions that a search may expand for each deal; by default 10,000. For a
             `Policy` with a context and no `search`, it declares that the function searches by
             itself and counts with `context.add_nodes`. It then takes the place of `max_steps`.
-        beam_width: The positions that a beam keeps at each depth; by default 64.
+        beam_width: The positions that a beam keeps at each depth; by default 64. Each is a node,
+            so `max_nodes` must allow about that many for each step of a win.
         autoplay: What goes home after the deal and after each step: `"safe"`, `"off"` or `"all"`.
         max_steps: The decisions that a policy or greedy play may make; by default 300.
         rng_seed: Seeds a policy's draws, together with the deal and the repeat; by default 0.

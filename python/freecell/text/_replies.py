@@ -6,22 +6,26 @@ import unicodedata
 from freecell._render.cards import CELL_LETTERS
 from freecell.text._messages import text_of
 
+# Chat models end a turn with tokens such as "<|im_end|>", and mark reasoning as in "<think>".
 _END_OF_TURN = re.compile(
     r"(?i)<\|?(?:\w{1,9}:)?(?:im_end|eos|eot(?:_id)?|end.?of.?(?:turn|text|sentence)\w*)\|?>"
-    r"|</s>|<turn\|>|<\|(?:return|user)\|>|<\|end\|>(?!<\|start)"  # "start" opens the next channel.
+    r"|</s>|<turn\|>|<\|(?:return|user)\|>|<\|end\|>(?!<\|start)"  # Before "start" a turn goes on.
 )
-_MARK = r"[\w|:]{0,20}(?:think|thought|reason|analysis|scratchpad)[\w|]{0,20}[>\])}▷】⟩]"
+_REASONING_TAG = r"[\w|:]{0,20}(?:think|thought|reason|analysis|scratchpad)[\w|]{0,20}[>\])}▷】⟩]"
 _STARTS_REASONING = re.compile(
-    rf"(?i:[<\[({{◁【⟨](?:start |begin )?{_MARK}|channel\|?>(?:thought|analysis))"
-    r"|^analysis[A-Z]"  # A channel's name, whose special tokens were skipped in decoding.
+    rf"(?i:[<\[({{◁【⟨](?:start |begin )?{_REASONING_TAG}|channel\|?>(?:thought|analysis))"
+    r"|^analysis[A-Z]"  # Decoding without special tokens joins a channel's name to its text.
 )
-_ENDS_REASONING = re.compile(rf"(?i)(?:/|end[ _]){_MARK}|<channel\|>|(?:assistant|channel\|>)final")
+_ENDS_REASONING = re.compile(
+    rf"(?i)(?:/|end[ _]){_REASONING_TAG}|<channel\|>|(?:assistant|channel\|>)final"
+)
 _ARROW = re.compile(r"(?i)[-=–—]{1,2}>|-&gt;|[⇒⟶➔➜➡]|\\(?:to|(?:long)?rightarrow)(?![a-z])")
 _MARKUP = re.compile(
     r"(?im)```[a-z]{3,12}(?= ?$)|~~[^~]{1,80}~~"  # A code fence's language, and struck text.
     r"|<\|[^<>]{1,40}\|>|</?(?:[a-z_]{3,20}|[bips]|br|li|[ou]l)/?>|&nbsp;"  # Tokens and HTML.
     r"""|\\n(?!ew)|\\[a-z]{3,12}|[*_`"'“”‘’«»$~\[\]{}<\\\u200b\ufe0f\ufeff]"""  # LaTeX and marks.
 )
+# `read_moves` puts "Move" or "Solution" in the place of LABEL.
 _LABEL = r"(?im)(?:^|[.!?])[^\w\n]{0,9}(?:(?:final|best|my) ){0,3}LABEL ?(?::|$)"
 _PLACE = rf"(?:(?:empty )?col(?:umn)? ?)?(10|[1-9])|(?:(?:empty |free ?)?cell ?)?([{CELL_LETTERS}])"
 _MOVE = re.compile(
@@ -35,7 +39,8 @@ _BRACKETS = re.compile(r"\([^()]*\)")
 _LINK = r"[ ,;.!|)&•+→>–—-]|\b(?:then|and|next|finally|followed by)\b"
 _BETWEEN_MOVES = re.compile(rf"(?i)(?:{_LINK}|^\((?=\w+\))|{_BRACKETS.pattern})*")
 _CARD = re.compile(r"(?:10|[2-9AK])[CDH]")
-# A move that is also a word or a number, and goes on as prose: "ah, I see", "12 cards", "to a new".
+# Some moves are also words or numbers, and may be the start of prose if more text follows them:
+# "ah, I see", "12 cards", "3 to a new column".
 _PROSE = re.compile(r"(?i)(?:ad|ah|am|be|eh|me)\b ?[^ (]|(?:\d\d+|\w+ to a) \w")
 _WORD_IN_A_REMARK = re.compile(r"Ah|(?i:ad|am|be|me)")
 
@@ -57,7 +62,8 @@ def read_moves(reply: object, label: str) -> list[str]:
     moves = list(map(_notation, written))
     if label == "Move" and len(set(moves)) > 1:
         raise Unreadable("It has more than one move.")
-    # A remark may repeat a move without its count, and name cards unless the moves look like them.
+    # Another move in a remark makes the answer ambiguous. A remark may still repeat a move of the
+    # answer, and name a card such as 6C, unless the answer's own moves are in capitals too.
     known = {*moves, *(move.partition("v")[0] for move in moves)}
     for found in (found for remark in remarks for found in _MOVE.finditer(remark)):
         is_card = _CARD.fullmatch(found[0]) and not has_capitals
@@ -68,7 +74,7 @@ def read_moves(reply: object, label: str) -> list[str]:
 
 def _plain_text(text: str) -> str:
     """The lines of the turn that follow its reasoning, without markup."""
-    # Normalising sorts a row of combining marks in quadratic time, so each character goes alone.
+    # Each character is normalised alone, since a long row of combining marks takes quadratic time.
     text = text.translate({ord(char): unicodedata.normalize("NFKC", char) for char in set(text)})
     text = _ENDS_REASONING.split(_END_OF_TURN.split(text)[0])[-1]
     if _STARTS_REASONING.search(text):
@@ -78,7 +84,10 @@ def _plain_text(text: str) -> str:
 
 
 def _moves_and_remarks(lines: list[str]) -> tuple[list[re.Match[str]], list[str]]:
-    """The moves that open each line, up to the first line of prose, and all the other text."""
+    """Splits the lines into moves and remarks.
+
+    The moves are those that open each line, until a line opens with prose. All else is a remark.
+    """
     moves, remarks, number = list[re.Match[str]](), list[str](), 0
     for index, line in enumerate(lines):
         last, at = None, 0
