@@ -22,10 +22,10 @@
 use crate::game::position::{Bitboards, Key, KeyMap};
 use crate::{Action, Card, CardSet, Position, Rules, Supermoves, Target};
 
-/// More answers than this would leave the processor's cache, and are rarely asked for again.
+/// A larger table of known cuts would outgrow the processor's cache, and old cuts rarely recur.
 const MAX_KNOWN: usize = 30_000;
 
-/// Finds lower bounds, the faster for positions that are like those before them.
+/// Finds lower bounds. It remembers its work, so it is faster on positions from the same deal.
 ///
 /// ```
 /// use freecell::heuristic::LowerBound;
@@ -54,13 +54,14 @@ pub struct LowerBound {
 /// the bottom of a column holds up nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Runs {
-    /// A card for each detour that the knotted runs must make.
+    /// One card for each detour that the knotted runs must make: each run's head or, where a move
+    /// carries one card, each card that its own run holds up.
     debts: CardSet,
     /// The cards of the runs that hold up a card of their own, and so are a cycle each.
     knotted: CardSet,
     /// The cards of the other runs.
     loose: CardSet,
-    /// What breaks the cycles among those.
+    /// The fewest loose runs that must make a detour to break the cycles among the loose runs.
     cut: Cut,
 }
 
@@ -71,16 +72,16 @@ impl Runs {
         self.debts.len() + self.cut.size()
     }
 
-    /// The cards of every run that is in such a set. A detour of any other card leaves
-    /// [`Self::detours`] no lower.
+    /// The cards of every run that is in some smallest set that breaks every cycle. A detour of any
+    /// other card does not lower [`Self::detours`].
     #[inline]
     pub fn worth_moving(&self) -> CardSet {
         self.knotted | self.cut.cards()
     }
 }
 
-/// The fewest of some loose runs that break their cycles, and the cards of every run that is in a
-/// set of that size. The size takes the bits above the cards.
+/// A **cut** is a smallest set of loose runs whose removal breaks every cycle among them. There may
+/// be several, so this holds their size, in the high bits, and the cards of all of them together.
 #[derive(Clone, Copy, Debug, Default)]
 struct Cut(u64);
 
@@ -113,7 +114,7 @@ impl LowerBound {
         position.bits().cards_left() + self.start_at(position).detours()
     }
 
-    /// A weaker bound, in a small part of the time: it sees only the cycles of one run.
+    /// A weaker but much faster bound, which counts only the runs that hold up a card of their own.
     pub(crate) fn rough(position: &Position) -> u32 {
         let (bits, build) = (position.bits(), position.rules().build());
         let is_knotted =
@@ -121,7 +122,7 @@ impl LowerBound {
         bits.cards_left() + heads(bits).iter().filter(is_knotted).count() as u32
     }
 
-    /// One that keeps its answers in about this many bytes.
+    /// Makes a `LowerBound` whose table of known cuts stays within about this many bytes.
     pub(crate) fn within(bytes: usize) -> Self {
         Self {
             rules: Rules::STANDARD,
@@ -137,6 +138,7 @@ impl LowerBound {
     pub(crate) fn start_at(&mut self, start: &Position) -> Runs {
         let (bits, build, mut runs) = (start.bits(), start.rules().build(), Runs::default());
         (self.supports, self.held_up_by) = (*start.supports(), [CardSet::EMPTY; _]);
+        // The known cuts stay true as long as each head holds up the same cards as it did before.
         let mut is_related = std::mem::replace(&mut self.rules, start.rules()).build() == build;
         for head in heads(bits).iter() {
             let cards = holds_up(start, head);
@@ -147,6 +149,7 @@ impl LowerBound {
             }
             self.classify(&mut runs, head, bits.run_on(build, head));
         }
+        // A head that holds up a card also holds up the next of its suit, whose index is 4 higher.
         for card in 4..Card::COUNT {
             self.held_up_by[card] |= self.held_up_by[card - 4];
         }
@@ -168,10 +171,12 @@ impl LowerBound {
         bits.apply(build, action, beneath);
         (runs.debts, runs.knotted, runs.loose) =
             (runs.debts - moved, runs.knotted - moved, runs.loose - moved);
+        // The part of a knotted run that stays behind may no longer hold up a card of its own.
         if splits_a_knot {
             let (head, cards) = self.run_under(bits, Card(beneath));
             self.classify(runs, head, cards);
         }
+        // The moved cards join the run that they land on, which they may knot or add a debt to.
         let parent = CardSet::of_index(build.landing_index(action));
         runs.knotted |= moved.when(!(runs.knotted & parent).is_empty());
         let may_change = runs.loose | runs.knotted.when(self.moves_one_card());
@@ -192,7 +197,7 @@ impl LowerBound {
         self.rules.supermoves() == Supermoves::Off
     }
 
-    /// The head of the run that has `card`, and the cards from that up to `card`.
+    /// The head of the run that has `card`, and the run's cards from the head up to `card`.
     #[inline(always)]
     fn run_under(&self, bits: &Bitboards, mut card: Card) -> (Card, CardSet) {
         let mut cards = CardSet::of(card);
@@ -249,8 +254,9 @@ impl LowerBound {
         if let Some(cut) = self.known.get(key) {
             return cut;
         }
-        // Of the runs that stay, one is the first to be home, and all that hold it up are taken.
-        // Each such choice is tried, the smallest first, unless it includes an earlier one.
+        // A cut leaves no cycle, so some run is left that no remaining run holds up. Every cut
+        // therefore includes all the holders of some run. The loop takes out each run's holders in
+        // turn, fewest first, and skips a set that includes one already tried.
         let holders = |head: Card| graph.held_up_by[head.index()] & heads;
         let (mut fewest, mut cards, mut untried) = (u32::MAX, CardSet::EMPTY, heads);
         while let Some(taken) = untried.iter().map(holders).min_by_key(|taken| taken.len()) {
@@ -272,7 +278,7 @@ impl LowerBound {
     }
 }
 
-/// Some loose runs. The arrays are indexed by their heads.
+/// Which loose runs hold up which. The arrays are indexed by the runs' heads.
 struct Graph {
     bits: Bitboards,
     cards: [CardSet; Card::COUNT],
@@ -311,7 +317,8 @@ fn holds_up(position: &Position, head: Card) -> CardSet {
     position.pile_from(head).skip(1).fold(CardSet::EMPTY, |cards, card| cards | and_higher(card))
 }
 
-/// Names the whole runs that `cards` make up.
+/// The key in the table of known cuts for the whole runs that `cards` make up: their cards, and
+/// which parent each lies on.
 #[inline]
 fn key(bits: &Bitboards, cards: CardSet) -> Key {
     Key([cards, bits.on_low & cards, bits.on_high & cards])

@@ -14,7 +14,7 @@ const COLUMN_LABELS: &[&str] = &["column", "col", "cascade", "stack", "pile"];
 #[derive(Clone, Copy, PartialEq)]
 pub enum Label {
     None,
-    /// Freecell Solver starts a column so, but people have also started rows with it.
+    /// A colon alone. Freecell Solver starts each column with one, but people also start rows so.
     Colon,
     Column,
     Row,
@@ -52,7 +52,8 @@ impl CardLine {
 pub struct Sheet {
     pub rules: Rules,
     pub top: Top,
-    /// Whether the top is drawn as by a program that puts rows under it.
+    /// Whether the cells and foundations are drawn as this package or Freecell Solver draws them.
+    /// Both put rows under such a drawing.
     pub is_drawing: bool,
     /// The column numbers above rows, or Freecell Solver's dashes.
     pub header: Option<Vec<Word>>,
@@ -67,6 +68,8 @@ impl Sheet {
     pub fn read(mut lines: &[Vec<Word>], rules: Rules) -> Result<Self, BoardError> {
         let mut sheet = Self { rules, ..Self::default() };
         let mut blanks = 0;
+        // Text after the cards is a footer, unless more cards follow it. Then it was a mistyped
+        // line of cards, so its fault is kept here to be reported.
         let mut footer: Option<ParseError> = None;
         while let Some(words) = lines.first() {
             let taken = sheet.read_above_cards(lines)?;
@@ -124,7 +127,7 @@ impl Sheet {
         self.header.as_deref().filter(|header| first.entries[0].word.line < header[0].line)
     }
 
-    /// The first line and the others, if the first could be a screen's top row.
+    /// Splits off the first line if it could be a screen's top row, of cells and foundations.
     pub fn top_row(&self) -> Option<(&CardLine, &[CardLine])> {
         let (row, rows) = self.lines.split_first()?;
         let is_on_top = self.header.is_none() || self.header_below_cards().is_some();
@@ -135,7 +138,8 @@ impl Sheet {
         self.lines.iter().any(|line| line.label == label)
     }
 
-    /// The fault in a line that was passed over, but may be where the `missing` cards belong.
+    /// Explains why cards are `missing`, if a line that was taken for a title or a footer looks
+    /// like mistyped cards or foundations: returns that line's fault.
     pub fn mistyped_line(&self, missing: CardSet) -> Option<ParseError> {
         let top_card = |(suit, count): (_, u8)| Card::of(count.checked_sub(1)?, suit);
         let named = |word: &Word| read_foundation(&word.text).and_then(top_card);
@@ -183,7 +187,8 @@ impl Sheet {
         if !in_order {
             return Err(words[0].fault("the column numbers are out of order"));
         }
-        // One line above the header may be a screen's top row, and a header may be repeated.
+        // One line of cards may stand above the header, since it can be the cells and foundations.
+        // A header that is repeated below some cards is ignored.
         if self.header.is_none() && self.lines_with_cards > 1 {
             return Err(cards_above(&words));
         } else if self.header.is_none() || self.lines_with_cards == 0 {
@@ -192,7 +197,8 @@ impl Sheet {
         Ok(true)
     }
 
-    /// Lines of cards are all numbered, in rising order, or none is.
+    /// Checks that the lines of cards are all numbered, in rising order, or that none is. Among
+    /// lines without numbers, a line that is only a number is dropped.
     fn check_numbering(&mut self) -> Result<(), ParseError> {
         let is_bare_number = |line: &CardLine| line.entries.is_empty() && line.label == Label::None;
         if self.lines.iter().any(|line| line.number.is_none()) {
@@ -235,7 +241,8 @@ fn number(word: &Word) -> Option<usize> {
     word.text.parse::<u8>().ok().map(usize::from)
 }
 
-/// The line as a column or a row, unless it is more text than cards.
+/// Reads a line as a column or a row. A line with as many other words as cards, or more, is text
+/// and gives `None`, unless it starts with a colon.
 fn card_line(words: &[Word], blanks_before: usize) -> Result<Option<CardLine>, ParseError> {
     let is_colon = |word: &Word| word.text == ":";
     let (first, second) = (&words[0], words.get(1));

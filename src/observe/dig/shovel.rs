@@ -1,4 +1,4 @@
-//! Putting the loose cards away, for eight columns at once.
+//! Finds where the [dig's](super) loose cards go, for eight columns at once, one in each lane.
 //!
 //! A set of cards is two words. Each has a black suit in its low half and a red suit in its high
 //! half, with a bit for each rank. So "one rank down, in the other colour" is one rotation, and the
@@ -17,12 +17,12 @@ use crate::{Build, Card, CardSet, Position};
 /// A word for each of eight columns.
 type Words<S> = u32x8<S>;
 
-/// What taking off a card of each column leads to, in a byte.
+/// The result of taking one card off each column, packed into a byte for each column.
 #[derive(Clone, Copy)]
 pub(super) struct Outcome<S: Simd>(pub Layer<S>);
 
 impl<S: Simd> Outcome<S> {
-    /// The loose cards that then need a cell, up to 31, which is far more than there is room for.
+    /// How many loose cards then need a cell. The count stops at 31, far above any game's room.
     #[inline(always)]
     pub fn cells_needed(self) -> Layer<S> {
         self.0 & 31
@@ -83,7 +83,8 @@ fn children<S: Simd>(build: Build, kinds: Words<S>) -> Words<S> {
     }
 }
 
-/// `placed`, and all of `loose` that can be built down from it. Each step doubles the reach.
+/// `placed`, and all of `loose` that can be built down from it. Each step follows chains of loose
+/// cards twice as long as the step before did, so four steps cover all thirteen ranks.
 #[inline(always)]
 fn build_down<S: Simd>(build: Build, mut placed: Words<S>, mut loose: Words<S>) -> Words<S> {
     placed |= loose & children(build, placed);
@@ -95,8 +96,8 @@ fn build_down<S: Simd>(build: Build, mut placed: Words<S>, mut loose: Words<S>) 
     placed
 }
 
-/// A set of cards as far as building can tell them apart: the kinds that it has at least once, and
-/// those that it has twice. By suit, that is the set itself.
+/// Turns a set of cards into the kinds that it has at least once, and the kinds that it has twice.
+/// When building by suit, each card is its own kind, so the set is returned as it is.
 #[inline(always)]
 fn counted<S: Simd>(build: Build, [one, other]: [Words<S>; 2]) -> [Words<S>; 2] {
     match build {
@@ -111,13 +112,14 @@ fn left_over<S: Simd>(build: Build, loose: [Words<S>; 2], exposed: [Words<S>; 2]
     let [fit_first, mut fit_second] = [children(build, exposed[0]), children(build, exposed[1])];
     let first = build_down(build, loose[0] & fit_first, loose[0]);
     if build == Build::Alternate {
-        // The second card of a kind may also take one exposed parent, if the first has a loose one.
+        // If the first card of a kind can lie on a loose parent that has been placed, then a single
+        // exposed parent is left for the second card.
         fit_second |= fit_first & children(build, first);
     }
     [loose[0] ^ first, loose[1] ^ build_down(build, loose[1] & fit_second, loose[1])]
 }
 
-/// A word of ones where some of `cards` is of a kind that `kinds`, which are [`counted`], have.
+/// Gives all ones in each lane where `cards` and the [`counted`] set `kinds` share a kind.
 #[inline(always)]
 fn is_among<S: Simd>(build: Build, cards: [Words<S>; 2], kinds: [Words<S>; 2]) -> Words<S> {
     let shared = match build {
@@ -127,7 +129,8 @@ fn is_among<S: Simd>(build: Build, cards: [Words<S>; 2], kinds: [Words<S>; 2]) -
     !ones(shared.simd_eq(0))
 }
 
-/// The cards of `gone` that cannot go home. The carry clears each suit's sequence from the ace.
+/// The cards of `gone` that cannot go home. Those that can are the unbroken row of bits from each
+/// suit's ace up, and adding 1 at the ace carries through exactly that row and clears it.
 #[inline(always)]
 fn not_home<S: Simd>([one, other]: [Words<S>; 2]) -> [Words<S>; 2] {
     [one & (one + 0x1_0001), other & (other + 0x1_0001)]
@@ -148,8 +151,8 @@ fn narrowed<S: Simd>(words: Words<S>) -> [u8; 8] {
     *bytes.first_chunk().expect("eight bytes")
 }
 
-/// Notes the [`Outcome`] as the first byte of each place. Returns the cards that each column sends
-/// home before more than `places` cards first need a cell.
+/// Digs every column, and writes each card's [`Outcome`] as its first note in `table`. Returns how
+/// many cards each column's dig sends home before more than `places` cards first need a cell.
 #[inline(always)]
 pub(super) fn take_apart<S: Simd>(
     simd: S,
@@ -157,7 +160,7 @@ pub(super) fn take_apart<S: Simd>(
     places: u8,
     table: &mut Table<S>,
 ) -> Layer<S> {
-    // Each call is compiled for its own build.
+    // Each arm passes a constant, so that its inlined loop never branches on the way of building.
     match position.rules().build() {
         Build::Alternate => take_apart_under(simd, Build::Alternate, position, places, table),
         Build::Suit => take_apart_under(simd, Build::Suit, position, places, table),
@@ -180,7 +183,8 @@ fn take_apart_under<S: Simd>(
         let own = sets_in(simd, tops, first);
         let others = counted(build, [exposed[0] ^ own[0], exposed[1] ^ own[1]]);
 
-        // The cards that are home or loose, and those that were when the room last sufficed.
+        // `gone` has the cards that are home or loose. `reached` follows it until the room first
+        // runs out, and then stays as it is.
         let (mut gone, mut reached) = ([home[0] | in_cell[0], home[1] | in_cell[1]], home);
         let mut is_within_reach = Words::splat(simd, u32::MAX);
         let mut needing = counted(build, in_cell);
@@ -195,6 +199,7 @@ fn take_apart_under<S: Simd>(
 
             let needed = count(needing).min(31);
             let goes_home = !ones((card[0] & !loose[0] | card[1] & !loose[1]).simd_eq(0));
+            // The fate takes the top two bits: 64 is a cell, 128 a parent, and 192 home.
             let fate = ((!is_among(build, card, needing) & 64) + 64) | goes_home & 192;
             notes[0][first..first + 8]
                 .copy_from_slice(&narrowed(needed | takes_a_child & 32 | fate));
