@@ -54,8 +54,7 @@ pub struct LowerBound {
 /// the bottom of a column holds up nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Runs {
-    /// One card for each detour that the knotted runs must make: each run's head or, where a move
-    /// carries one card, each card that its own run holds up.
+    /// One card stands here for each detour that the knotted runs must make.
     debts: CardSet,
     /// The cards of the runs that hold up a card of their own, and so are a cycle each.
     knotted: CardSet,
@@ -317,8 +316,7 @@ fn holds_up(position: &Position, head: Card) -> CardSet {
     position.pile_from(head).skip(1).fold(CardSet::EMPTY, |cards, card| cards | and_higher(card))
 }
 
-/// The key in the table of known cuts for the whole runs that `cards` make up: their cards, and
-/// which parent each lies on.
+/// The key of some whole runs in the table of known cuts: their `cards`, and what each lies on.
 #[inline]
 fn key(bits: &Bitboards, cards: CardSet) -> Key {
     Key([cards, bits.on_low & cards, bits.on_high & cards])

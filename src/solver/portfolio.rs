@@ -23,18 +23,18 @@ use crate::support::cpu::accelerated;
 use crate::support::random::{Purpose, Random};
 use crate::{Action, Autoplay, Build, Position, Status, Target};
 
-/// The expansions of the hasty search. One that is slow to win has usually taken a wrong turn early.
+/// The hasty search's budget. It is small, since a slow search has usually gone wrong early on.
 pub(super) const HASTY_NODES: u64 = 100;
 /// The nodes that macro searches get in the first round. The other shares are multiples of theirs.
 const FIRST_ROUND: u64 = 3000;
-/// A position that the exhaustive search has not won in this many nodes is as likely to be lost.
+/// Once the exhaustive search has spent this many nodes in vain, a loss is as likely as a win.
 const DOUBTFUL_NODES: u64 = 100_000;
 /// A beam takes as long for each unit of its width as this many nodes of [`Shortest`] do.
 const NODES_PER_WIDTH: u64 = 50;
 
 /// The searches that take turns at one position, and the budgets that they share.
 pub(super) struct Portfolio<'a> {
-    /// No card of it is due under `autoplay`.
+    /// The position to decide. Autoplay has already sent home all that it would.
     pub root: Position,
     /// The positions that no win may pass through.
     pub avoided: &'a [Key],
@@ -49,7 +49,7 @@ pub(crate) fn detours(actions: &[Action]) -> u32 {
     actions.iter().filter(|action| action.target != Target::Foundation).count() as u32
 }
 
-/// Breaks with a win or a proof, and goes on after anything else.
+/// `Break` holds a win or a proof of loss, so that `?` ends the turns as soon as a search decides.
 type Verdict<Otherwise = ()> = ControlFlow<(Status, Vec<Action>), Otherwise>;
 
 impl Portfolio<'_> {
@@ -61,14 +61,14 @@ impl Portfolio<'_> {
             return Continue(());
         }
 
-        // Under any switch, errands are quicker than plain moves.
+        // In every game with a switch, the exhaustive search is quicker by errands than by moves.
         let new = if rules.has_switches() { Exhaustive::by_errands } else { Exhaustive::new };
         let mut exhaustive =
             new(self.root, self.autoplay, self.max_memory / 2).avoiding(self.avoided);
         let mut refutation = Refutation::new(self.root, self.max_memory / 8 * 3);
         let tuned = Weights::tuned_for(rules, false);
         let (mut weights, mut random) = (*tuned, Random::new(0, Purpose::Restarts));
-        // By suit, errands beat further macro searches too.
+        // When building by suit, errands also beat further macro searches, so none is run.
         let (mut has_macros, mut size) = (rules.build() == Build::Alternate, FIRST_ROUND);
         for round in 1.. {
             let end = self.nodes_left.saturating_sub(size);
@@ -79,8 +79,9 @@ impl Portfolio<'_> {
             }
 
             // The longer a position resists, the likelier it is lost, and all the more once macro
-            // moves are stuck. So the refutation's share grows. But once that has met a win, the
-            // position is usually only hard to win, and a family takes as long as eight positions.
+            // moves are stuck, so the refutation's share grows with each round. Once the refutation
+            // has met a possible win, the position is usually just hard, so its share shrinks. Its
+            // nodes are families of positions, each as costly as eight exhaustive nodes.
             let (families, positions) = match refutation.is_hopeful() {
                 true => (size * (if has_macros { round } else { round + 3 }).min(8), size),
                 false if exhaustive.nodes < DOUBTFUL_NODES => (size / 8, 4 * size),
@@ -146,7 +147,8 @@ impl Portfolio<'_> {
     /// If `found` is no legal win, which would be a fault in the search.
     fn replay(&self, found: &[Action]) -> Option<Vec<Action>> {
         let (rules, mut bits) = (self.root.rules(), *self.root.bits());
-        // `keys[n]` is the position after `n` actions. None before `keys[since]` can come again.
+        // `keys[n]` is the position after `n` actions. `since` counts the actions up to the last
+        // one that cannot be undone, so a loop can only lead back to `keys[since..]`.
         let (mut keys, mut win, mut since) =
             (Vec::with_capacity(found.len() + 1), Vec::with_capacity(found.len()), 0);
         keys.push(bits.key());
@@ -196,8 +198,9 @@ impl Portfolio<'_> {
     /// Shortens `win` and raises a lower bound on its detours, until they meet or the budget runs
     /// out. Returns that bound. `width` is that of the beam which has already tried.
     ///
-    /// Each round takes three or four times as long as the last. A wider beam between them often
-    /// finds the win that spares the final round, and improves the answer if that never comes.
+    /// Each round takes three or four times as long as the last. A wider beam runs between rounds.
+    /// It often finds a shortest win, which saves the last and longest round, and it improves the
+    /// answer if the budget runs out first.
     pub fn close_in(&mut self, win: &mut Vec<Action>, mut width: usize) -> u32 {
         let mut shortest = Shortest::new(self.root, self.autoplay, self.max_memory);
         let widest = (self.max_memory / 4 / Beam::<Tracked<i32>>::BYTES_PER_WIDTH)

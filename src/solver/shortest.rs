@@ -3,9 +3,9 @@
 //! Wins differ only in their [detours](crate::heuristic::lower_bound). A round visits every
 //! position where the detours made, plus those that cycles still force, are within the limit. So a
 //! round without a win proves that a win needs more, and a round with one has found a shortest.
-//! What the limit leaves over is the **slack**.
+//! A position's **slack** is the limit less those detours.
 //!
-//! The search prunes in three ways, none of which loses all the shortest wins:
+//! The search prunes in three ways, each of which keeps at least one shortest win:
 //!
 //! 1. **It parks late.** To park a card is to move it to a cell. That can wait until a move needs
 //!    the card gone, since a free cell never lowers capacity. So a **step** is one move, after
@@ -19,7 +19,7 @@
 //!    Parking that empties a column or sets off autoplay is a step of its own. A run is never
 //!    shortened by parking before it moves, except under rules that move one card at a time.
 //! 2. **It sends home a card that nothing will lie on.** See [`Shortest::due`].
-//! 3. **It skips a position** that it has reached in fewer detours, or in as many in this round.
+//! 3. **It skips a position** that it has reached in fewer detours, or as many in the same round.
 
 use crate::game::position::{Bitboards, KeyMap};
 use crate::heuristic::lower_bound::{LowerBound, Runs};
@@ -63,7 +63,7 @@ pub(super) struct Shortest {
     bound: LowerBound,
     visits: KeyMap<Visit>,
     max_bytes: usize,
-    /// For each card that parking can uncover, the node being expanded with its cover parked.
+    /// For each card that parking can uncover, the current node with all on top of the card parked.
     uncovered: [Node; Card::COUNT],
     /// The steps still to take.
     stack: Vec<Step>,
@@ -79,7 +79,7 @@ fn park(card: Card) -> Action {
 }
 
 impl Shortest {
-    /// No card of `root` may be due under `autoplay`.
+    /// Autoplay must already have sent home all that it would from `root`.
     pub fn new(root: Position, autoplay: Autoplay, max_memory: usize) -> Self {
         let mut bound = LowerBound::within(max_memory / 16);
         Self {
@@ -258,8 +258,8 @@ impl Shortest {
         (parents, ends)
     }
 
-    /// Stacks the step that ends in `action`, a move to a column. There are cells enough to uncover
-    /// either its run or its parent, and this checks that there are enough for both.
+    /// Stacks the step that ends in `action`, a move to a column. The caller knows that the cells
+    /// suffice to uncover its run, and to uncover its parent. This checks for both at once.
     #[inline(always)]
     fn build(&mut self, node: &Node, depth: usize, action: Action) {
         let rules = self.root.rules();
@@ -304,7 +304,8 @@ impl Shortest {
         self.root.rules().supermoves() == Supermoves::Off
     }
 
-    /// The cards whose detour may stay within the limit.
+    /// The cards that can make a detour within the limit: any card while there is slack, and
+    /// otherwise only those whose detour may break a cycle.
     #[inline(always)]
     fn affordable(&self, node: &Node) -> CardSet {
         node.runs.worth_moving() | CardSet::ALL.when(self.slack(node) > 0)
@@ -322,7 +323,7 @@ impl Shortest {
         self.slack(node) >= 0
     }
 
-    /// The cards that autoplay takes, or that no win needs on the table.
+    /// The cards that can go home, and that either autoplay takes or no win needs on the table.
     #[inline]
     fn forced(&self, bits: &Bitboards) -> CardSet {
         bits.ready()
@@ -332,9 +333,9 @@ impl Shortest {
 
     /// The cards to send home without a choice.
     ///
-    /// A card that can go home is of use on the table only as a parent. Bringing it out of a cell
-    /// takes one of slack, and so does moving a child onto it, unless that breaks a cycle. So it
-    /// is due if the slack cannot pay for those, as well as if it is forced.
+    /// A card that can go home is worth keeping only as a parent. That uses up one detour of slack
+    /// if it must leave a cell, and another to move a child onto it, unless that move breaks a
+    /// cycle. So a card is due if it is forced, or if the slack is less than that cost.
     #[inline(always)]
     fn due(&self, node: &Node) -> CardSet {
         let (ready, children) = (node.bits.ready(), node.runs.worth_moving());

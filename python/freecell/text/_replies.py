@@ -84,10 +84,7 @@ def _plain_text(text: str) -> str:
 
 
 def _moves_and_remarks(lines: list[str]) -> tuple[list[re.Match[str]], list[str]]:
-    """Splits the lines into moves and remarks.
-
-    The moves are those that open each line, until a line opens with prose. All else is a remark.
-    """
+    """Takes the moves that open each line, until one opens with prose. All else is a remark."""
     moves, remarks, number = list[re.Match[str]](), list[str](), 0
     for index, line in enumerate(lines):
         last, at = None, 0

@@ -52,8 +52,7 @@ impl CardLine {
 pub struct Sheet {
     pub rules: Rules,
     pub top: Top,
-    /// Whether the cells and foundations are drawn as this package or Freecell Solver draws them.
-    /// Both put rows under such a drawing.
+    /// Whether the top is drawn as this package or Freecell Solver draws it, always above rows.
     pub is_drawing: bool,
     /// The column numbers above rows, or Freecell Solver's dashes.
     pub header: Option<Vec<Word>>,

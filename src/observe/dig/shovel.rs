@@ -183,8 +183,7 @@ fn take_apart_under<S: Simd>(
         let own = sets_in(simd, tops, first);
         let others = counted(build, [exposed[0] ^ own[0], exposed[1] ^ own[1]]);
 
-        // `gone` has the cards that are home or loose. `reached` follows it until the room first
-        // runs out, and then stays as it is.
+        // `gone` has the cards that are home or loose. `reached` follows it while the room lasts.
         let (mut gone, mut reached) = ([home[0] | in_cell[0], home[1] | in_cell[1]], home);
         let mut is_within_reach = Words::splat(simd, u32::MAX);
         let mut needing = counted(build, in_cell);
