@@ -43,9 +43,9 @@ def draw_curves(runs: list[Path], path: Path) -> None:
     figure = Figure(figsize=(6.4, 3.4), layout="constrained")
     axes = figure.subplots()
     for run in runs:
-        seconds, _, win_rate = curve(run)
-        axes.plot(seconds / 60, 100 * win_rate, linewidth=1, label=seed_of(run))
-    axes.set(xlabel="minutes", ylabel="last 1,000 training games won (%)", ylim=(0, 100))
+        _, steps, win_rate = curve(run)
+        axes.plot(steps / 1e6, 100 * win_rate, linewidth=1, label=seed_of(run))
+    axes.set(xlabel="million steps", ylabel="last 1,000 training games won (%)", ylim=(0, 100))
     axes.margins(x=0)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")

@@ -52,9 +52,4 @@ def test_tianshou_collects_legal_play(recipes):
 
 
 def test_the_page_on_training_runs(tmp_path):
-    page = (ROOT / "docs/training.md").read_text(encoding="utf-8")
-    shortened = page.replace("steps=1_000_000", "steps=10_000").replace(
-        '**fc.SUITES["standard"]', "seeds=range(20)"
-    )
-    (tmp_path / "training.md").write_text(shortened, encoding="utf-8")
-    run_page(tmp_path / "training.md", tmp_path)
+    assert "solved" in run_page(ROOT / "docs/training.md", tmp_path)
