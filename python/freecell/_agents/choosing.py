@@ -13,22 +13,24 @@ def choose(
     scores: Scores, masks: Masks, temperature: float, draws: NDArray[np.float64]
 ) -> NDArray[np.int64]:
     """The best action in each mask, or the one at `draws` along the softmax's running sum."""
+    values, actions = _packed(scores, masks)
     if temperature == 0:
-        best: NDArray[np.int64] = _finite(scores, masks).argmax(axis=1).astype(np.int64)
-        return best
-    sums = np.exp(_logits(scores, masks, temperature)).cumsum(axis=1)
-    drawn: NDArray[np.int64] = (sums > draws[:, None] * sums[:, -1:]).argmax(axis=1)
-    return drawn.astype(np.int64)
+        places = values.argmax(axis=1)
+    else:
+        values -= values.max(axis=1, keepdims=True, initial=-_LARGEST)
+        with np.errstate(over="ignore"):
+            sums = np.exp(values / temperature).cumsum(axis=1)
+        places = (sums > draws[:, None] * sums[:, -1:]).argmax(axis=1)
+    chosen: NDArray[np.int64] = actions[np.arange(len(masks)), places]
+    return chosen
 
 
-def _finite(scores: Scores, masks: Masks) -> Scores:
-    """The scores, with even the worst legal action above every illegal one."""
-    return np.where(masks, scores.clip(-_LARGEST, _LARGEST), np.float32(-np.inf))
-
-
-def _logits(scores: Scores, masks: Masks, temperature: float) -> NDArray[np.float64]:
-    """The scores over the temperature, shifted so that the best of each row is 0."""
-    logits = _finite(scores, masks).astype(np.float64)
-    logits -= logits.max(axis=1, keepdims=True, initial=-_LARGEST)
-    with np.errstate(over="ignore"):
-        return logits / temperature
+def _packed(scores: Scores, masks: Masks) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """The few legal actions of each row, moved to its front, with their scores made finite."""
+    legal = np.flatnonzero(masks)
+    rows, own_actions = np.divmod(legal, masks.shape[1])
+    counts = np.bincount(rows, minlength=len(masks))
+    is_used = np.arange(counts.max(initial=1)) < counts[:, None]
+    values, actions = np.full(is_used.shape, -np.inf), np.zeros(is_used.shape, np.int64)
+    values[is_used], actions[is_used] = scores.take(legal).clip(-_LARGEST, _LARGEST), own_actions
+    return values, actions
