@@ -300,3 +300,18 @@ def test_it_works_under_gymnasiums_vector_wrappers():
     assert envs.reset(seed=0)[0].shape == (4, 52 * len(fc.CARD_FEATURES))
     envs.step(envs.unwrapped.sample_actions())
     assert envs.step(envs.unwrapped.sample_actions())[4]["episode"]["l"].tolist() == [2] * 4
+
+
+def test_a_large_observation_is_reused_only_once_nothing_refers_to_it():
+    envs = fc.FreeCellVectorEnv(3000)
+    first = envs.reset(seed=0)[0]
+    kept, expected, address = first[5:7, 3].T, first[5:7, 3].T.copy(), first.ctypes.data
+    del first
+
+    def addresses():
+        return {envs.step(envs.sample_actions())[0].ctypes.data for _ in range(4)}
+
+    assert address not in addresses()
+    assert np.array_equal(kept, expected)
+    del kept
+    assert addresses() == {address}

@@ -2,6 +2,7 @@
 
 import threading
 import warnings
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, SupportsIndex
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from freecell import _core
 from freecell._core import Game, Positions
 from freecell._envs import reset_arguments, spaces
-from freecell._envs.buffers import reusable
+from freecell._envs.buffers import recycled, reusable
 from freecell._render import frames
 from freecell._support.options import (
     MAX_EPISODE_STEPS,
@@ -68,6 +69,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
         "observation_space",
         "single_observation_space",
         "_buffers",
+        "_spare",
         "_lock",
     )
 
@@ -120,6 +122,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
         self.single_observation_space = spaces.observation_space(*form)
         self.observation_space = spaces.observation_space(*form, self.num_envs)
         self._buffers: tuple[NDArray[Any], NDArray[Any]] | None = None
+        self._spare: deque[NDArray[np.uint8]] = deque(maxlen=1)
         self._lock = threading.Lock()
 
     def _claim(self) -> _core.Batch:
@@ -145,11 +148,13 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
     def _outputs(self) -> _Arrays:
         rows = self.num_envs
         if self._buffers is None:
-            allocate: Any = np.empty if self.copy else reusable
             dtype = np.float32 if self._observation == "features" else np.uint8
             try:
-                observations = allocate((rows, *self._shape), dtype)
-                masks = allocate((rows, NUM_ACTIONS), np.uint8)
+                shape = (rows, *self._shape)
+                observations = (
+                    recycled(shape, dtype, self._spare) if self.copy else reusable(shape, dtype)
+                )
+                masks = (np.empty if self.copy else reusable)((rows, NUM_ACTIONS), np.uint8)
             except MemoryError:
                 raise MemoryError(f"there is not enough memory for num_envs={rows}") from None
             if not self.copy:
@@ -335,6 +340,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
         """Free the environments, their threads and their buffers."""
         self._batch = None
         self._buffers = None
+        self._spare = deque(maxlen=0)
 
 
 def vector_env_with_step_limit(num_envs: SupportsIndex = 1, **options: Any) -> FreeCellVectorEnv:
