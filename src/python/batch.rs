@@ -3,7 +3,7 @@
 use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1, PyReadwriteArray1, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
 
-use super::arguments::{self, Argument, SEED, integer};
+use super::arguments::{self, Argument, SEED, THREADS, integer};
 use super::arrays;
 use super::classes::{PyGame, PyPositions};
 use super::deals;
@@ -17,7 +17,7 @@ use crate::env::{Batch, BatchError, Episode, IllegalRuns, Outputs, Reset, Task};
 use crate::observe::{Canvas, View};
 use crate::stored;
 use crate::support::memory;
-use crate::support::parallel::{THREADS, usable_threads};
+use crate::support::parallel::usable_threads;
 use crate::{Limits, Origin};
 
 #[pyclass(name = "Batch", module = "freecell._core")]

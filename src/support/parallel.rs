@@ -8,10 +8,6 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::memory;
-use crate::Limits;
-
-/// The thread counts that may be asked for.
-pub const THREADS: Limits = Limits::new("threads", 1, 1024);
 
 /// The threads to start when `asked` for some, or by default one for each core of this process.
 ///
