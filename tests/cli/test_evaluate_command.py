@@ -240,3 +240,12 @@ def test_view_writes_the_page_of_the_report(run):
     ]:
         assert cause in run(f"view {line} --out other.html", 2).err
     assert not Path("other.html").exists()
+
+
+def test_a_network_in_a_file_named_random_takes_the_search_of_a_comparison(tmp_path, capsys):
+    file = tmp_path / "random.npz"
+    file.write_bytes(Path(fc.__file__).with_name("baseline-v2.npz").read_bytes())
+    assert main(["compare", str(file), "random", *DEALS.split(), "--search", "beam", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["first"]["settings"]["search"] == "beam"
+    assert "search" not in found["second"]["settings"]
