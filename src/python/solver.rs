@@ -169,9 +169,7 @@ impl PySolver {
             let game = game.try_borrow()?;
             (*game.position(), game.plan.clone())
         };
-        Ok(interruptible(game.py(), |stop| {
-            plan.hint_avoiding(&position, &avoided, &self.0, stop)
-        })??
-        .map(Action::index))
+        Ok(interruptible(game.py(), |stop| plan.hint(&position, &avoided, &self.0, stop))??
+            .map(Action::index))
     }
 }

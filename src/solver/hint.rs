@@ -29,18 +29,8 @@ impl Plan {
     ///
     /// No card of `position` may be due under the options' autoplay. The solver runs only when
     /// the position is off the plan, and gives up once `stop` returns true.
-    pub fn hint(
-        &self,
-        position: &Position,
-        options: &SolveOptions,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> Result<Option<Action>, BudgetExhausted> {
-        self.hint_avoiding(position, &[], options, stop)
-    }
-
-    /// [`Self::hint`], on the way to a win that keeps out of the positions in `avoided`, as in
-    /// [`Solver::solve_avoiding`].
-    pub(crate) fn hint_avoiding(
+    /// The win keeps out of the positions in `avoided`, as in [`Solver::solve_avoiding`].
+    pub(crate) fn hint(
         &self,
         position: &Position,
         avoided: &[Key],

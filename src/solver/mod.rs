@@ -9,6 +9,7 @@
 //! # Ok::<(), freecell::OutOfRange>(())
 //! ```
 
+#[cfg(feature = "python")]
 mod hint;
 pub mod labels;
 pub(crate) mod macro_search;
@@ -17,5 +18,6 @@ mod proof;
 mod shortest;
 mod solve;
 
-pub use hint::{BudgetExhausted, Plan};
+#[cfg(feature = "python")]
+pub(crate) use hint::{BudgetExhausted, Plan};
 pub use solve::{Mode, Solution, SolveOptions, Solver};

@@ -179,8 +179,8 @@ impl Portfolio<'_> {
         (!self.avoided.iter().any(|key| keys.contains(key))).then_some(win)
     }
 
-    /// Replaces `win` by one with fewer moves, if a beam finds one within the budget.
-    pub fn shorten(&mut self, win: &mut Vec<Action>, beam_width: usize) {
+    /// Replaces `win` by one with fewer moves, if a beam finds one. Says if the beam won at all.
+    pub fn shorten(&mut self, win: &mut Vec<Action>, beam_width: usize) -> bool {
         let width = beam_width.min(self.max_memory / Beam::<Tracked<i32>>::BYTES_PER_WIDTH).max(1);
         let max_nodes = (u64::from(detours(win)) * (width as u64 + 4)).min(self.nodes_left);
         let mut beam = AnySearch::Beam(Beam::new(width, true).avoiding(self.avoided));
@@ -193,6 +193,7 @@ impl Portfolio<'_> {
         {
             *win = found;
         }
+        status == Status::Solved
     }
 
     /// Shortens `win` and raises a lower bound on its detours, until they meet or the budget runs

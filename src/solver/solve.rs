@@ -9,6 +9,9 @@ use crate::game::spell_out;
 use crate::heuristic::LowerBound;
 use crate::{Action, Autoplay, Limits, Position, Status};
 
+/// With few cells, a beam up to this width often finds no win. Then one twice as wide has a try.
+const NARROW_BEAM: usize = 100;
+
 /// What to look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -162,8 +165,11 @@ impl Solver {
             .unwrap_or((Status::Unknown, Vec::new()));
         let (cards_left, mut moves, mut lower_bound) = (position.bits().cards_left(), 0, 0);
         if status == Status::Solved {
-            if let Mode::Short { beam_width } | Mode::Optimal { beam_width } = options.mode {
-                portfolio.shorten(&mut win, beam_width);
+            if let Mode::Short { beam_width } | Mode::Optimal { beam_width } = options.mode
+                && !portfolio.shorten(&mut win, beam_width)
+                && beam_width <= NARROW_BEAM
+            {
+                portfolio.shorten(&mut win, 2 * beam_width);
             }
             if let Mode::Optimal { beam_width } = options.mode {
                 lower_bound = cards_left + portfolio.close_in(&mut win, beam_width);
