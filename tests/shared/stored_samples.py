@@ -117,7 +117,7 @@ SAMPLES = {
     "comparison": comparison,
     "symmetry": lambda: fc.suit_symmetries()[3],
     "demonstrations": lambda: fc.demonstrations(
-        seeds=[1], rules=fc.Rules(2, 4, 4), observation="cards"
+        seeds=[1], rules=fc.Rules(2, 4, 4), observation="cards", mask_repeats=False
     ),
     "wrong_type": lambda: raised(lambda: fc.Policy(3)),
     "reset_needed": lambda: raised(lambda: fc.FreeCellEnv().step(0)),

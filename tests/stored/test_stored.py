@@ -153,9 +153,16 @@ def test_a_symmetry(stored):
 
 
 def test_demonstrations(stored):
-    old, new = stored("demonstrations"), SAMPLES["demonstrations"]()
-    assert len(old.actions)
-    assert data_equivalence(old, new, exact=True)
+    """The solver's wins may change, so the stored one is played, and not found again."""
+    old = stored("demonstrations")
+    env = fc.FreeCellEnv(rules=fc.Rules(2, 4, 4), observation="cards", mask_repeats=False)
+    observation, _ = env.reset(seed=1)
+    for row, action in enumerate(old.actions):
+        assert np.array_equal(old.observations[row], observation)
+        assert np.array_equal(old.masks[row], env.action_masks())
+        assert (old.moves_to_go[row], old.deal_index[row]) == (len(old.actions) - row, 0)
+        observation, *_ = env.step(action)
+    assert env.game.won
 
 
 @pytest.mark.parametrize("name", ["wrong_type", "reset_needed", "parse_error"])
