@@ -14,6 +14,12 @@ from timing import cpu_seconds, ratio, take_turns
 import freecell as fc
 
 IMPOSSIBLE = [11982, 146692, 186216, 455889, 495505, 512118, 517776, 781948]
+OTHER_RULES: list[tuple[str | dict[str, int], int]] = [
+    ({"cells": 3}, 32000),
+    ({"cells": 2}, 4000),
+    ({"cells": 1}, 4000),
+    *((name, 4000) for name in fc.GAMES if name != "freecell"),
+]
 MOVE = re.compile(r"\b[1-8a-d][1-8a-dh](?:v\w)?\b")
 
 
@@ -35,6 +41,13 @@ def first_32000() -> None:
         )
     rates = f"{32000 / ours:,.0f} deals/s against {32000 / theirs:,.0f}"
     print(f"deals 1 to 32,000: {rates}, {theirs / ours:.2f}x")
+
+
+def other_rules() -> None:
+    for rules, count in OTHER_RULES:
+        deals = range(1, count + 1)
+        seconds = cpu_seconds(lambda: fc.solve_many(deals=deals, rules=rules, threads=1))  # noqa: B023
+        print(f"{rules}, deals 1 to {count:,}: {count / seconds:,.0f} deals/s")
 
 
 def impossible(rounds: int) -> None:
@@ -94,6 +107,7 @@ def two_threads(rounds: int) -> None:
 def main() -> None:
     sections: dict[str, Callable[[], None]] = {
         "first_32000": first_32000,
+        "other_rules": other_rules,
         "impossible": lambda: impossible(options.rounds),
         "short": lambda: short(options.short_deals, options.peer_every),
         "two_threads": lambda: two_threads(options.rounds),
