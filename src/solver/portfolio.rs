@@ -6,6 +6,8 @@
 //! 1. Thorough macro searches, each with weights changed by up to 30%, until one is stuck.
 //! 2. The [`Refutation`], which proves most losses but gives no win.
 //! 3. The [`Exhaustive`] search, which decides any position in the end.
+//!
+//! In the hardest positions a beam joins them.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -29,6 +31,8 @@ pub(super) const HASTY_NODES: u64 = 100;
 const FIRST_ROUND: u64 = 3000;
 /// Once the exhaustive search has spent this many nodes in vain, a loss is as likely as a win.
 const DOUBTFUL_NODES: u64 = 100_000;
+/// A beam that has not won at this depth is wandering.
+const BEAM_DEPTH: u32 = 80;
 /// A beam takes as long for each unit of its width as this many nodes of [`Shortest`] do.
 const NODES_PER_WIDTH: u64 = 50;
 
@@ -89,6 +93,12 @@ impl Portfolio<'_> {
             };
             self.refute(&mut refutation, families)?;
             self.exhaust(&mut exhaustive, positions)?;
+            if !refutation.is_hopeful() && exhaustive.nodes >= DOUBTFUL_NODES {
+                // A beam keeps rival plans alive, and wins some positions that fill the other tables.
+                let widest = self.max_memory / 16 / Beam::<Tracked<i32>>::BYTES_PER_WIDTH;
+                let found = self.beam((size as usize / 64).min(widest), BEAM_DEPTH);
+                found.map_or(Continue(()), |win| Break((Status::Solved, win)))?;
+            }
             if self.nodes_left == 0
                 || (exhaustive.is_full && refutation.has_given_up())
                 || (self.stop)()
@@ -107,7 +117,7 @@ impl Portfolio<'_> {
         is_hasty: bool,
         budget: u64,
     ) -> Verdict<Status> {
-        let limits = (budget.min(self.nodes_left), self.max_memory / 8);
+        let limits = (budget.min(self.nodes_left), self.max_memory / 16);
         let (status, found) = macros.run(&self.root, self.autoplay, weights, is_hasty, limits);
         self.nodes_left -= macros.expansions;
         if status == Status::Solved {
@@ -179,21 +189,24 @@ impl Portfolio<'_> {
         (!self.avoided.iter().any(|key| keys.contains(key))).then_some(win)
     }
 
-    /// Replaces `win` by one with fewer moves, if a beam finds one. Says if the beam won at all.
-    pub fn shorten(&mut self, win: &mut Vec<Action>, beam_width: usize) -> bool {
-        let width = beam_width.min(self.max_memory / Beam::<Tracked<i32>>::BYTES_PER_WIDTH).max(1);
-        let max_nodes = (u64::from(detours(win)) * (width as u64 + 4)).min(self.nodes_left);
+    /// The win of a beam that goes about `depth` detours deep, if it finds one.
+    fn beam(&mut self, width: usize, depth: u32) -> Option<Vec<Action>> {
+        let width = width.min(self.max_memory / Beam::<Tracked<i32>>::BYTES_PER_WIDTH).max(1);
+        let max_nodes = (u64::from(depth) * (width as u64 + 4)).min(self.nodes_left);
         let mut beam = AnySearch::Beam(Beam::new(width, true).avoiding(self.avoided));
         let driver = Driver { autoplay: self.autoplay, max_nodes };
         let status = driver.run(&mut Heuristic::for_short_wins(), &mut beam, &self.root, self.stop);
         self.nodes_left -= beam.trail().nodes;
-        if status == Status::Solved
-            && let Some(found) = self.replay(&beam.trail().path())
-            && detours(&found) < detours(win)
-        {
+        (status == Status::Solved).then(|| self.replay(&beam.trail().path()))?
+    }
+
+    /// Replaces `win` by one with fewer moves, if a beam finds one. Says if the beam won at all.
+    pub fn shorten(&mut self, win: &mut Vec<Action>, beam_width: usize) -> bool {
+        let Some(found) = self.beam(beam_width, detours(win)) else { return false };
+        if detours(&found) < detours(win) {
             *win = found;
         }
-        status == Status::Solved
+        true
     }
 
     /// Shortens `win` and raises a lower bound on its detours, until they meet or the budget runs

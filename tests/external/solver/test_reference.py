@@ -50,8 +50,10 @@ def test_a_sample_of_impossible_deals_is_proved():
     assert set(fc.solve_many(deals=deals).status) == {"unsolvable"}
 
 
-def test_the_famously_hard_deal_is_solved():
-    game = fc.Game(deal=94717719)
+# The first is famously hard. The second fills the complete searches' tables, and needs a beam.
+@pytest.mark.parametrize(("deal", "cells"), [(94717719, 4), (6407, 2)])
+def test_the_hardest_deals_are_solved(deal, cells):
+    game = fc.Game(deal=deal, rules=fc.Rules(cells=cells))
     assert_wins(game, fc.solve(game))
 
 
