@@ -1,6 +1,6 @@
 //! The order in which the searches take turns at a position.
 //!
-//! A hasty [`MacroSearch`] wins 199 of 200 standard deals. After it come rounds of growing size, in
+//! A hasty [`MacroSearch`] wins 99% of standard deals. After it come rounds of growing size, in
 //! which three searches each have a share:
 //!
 //! 1. Thorough macro searches, each with weights changed by up to 30%, until one is stuck.
