@@ -41,8 +41,17 @@ MACRO_GAMES = {
 LOST_WORK = 25  # for each expansion of the budget; one that is made takes about 14
 MOVE_WORK = 0.015  # a move more is as bad as this share more work
 # How much a macro feature differs between siblings, if not by about 1.
-MACRO_SCALES = {"cards_home": 3, "covering_next": 5, "blockers": 4, "heads": 2, "head_ranks": 12}
-MACRO_SCALES |= {"colour_gap": 2, "move_cost": 3, "tolerance": 0.4, "resume_cost": 0.3}
+MACRO_SCALES = {
+    "cards_home": 3,
+    "covering_next": 5,
+    "blockers": 4,
+    "heads": 2,
+    "head_ranks": 12,
+    "colour_gap": 2,
+    "move_cost": 3,
+    "tolerance": 0.4,
+    "resume_cost": 0.3,
+}
 MACRO_SIZE = 130  # the root mean square of the scaled weights, which suits the search's queue
 
 Weights = dict[str, float]
