@@ -1,18 +1,19 @@
 //! Best-first search over a policy's lines of play, on many deals in step.
 //!
 //! Each deal has one row at a time: the position at the end of its cheapest line. The row's mask
-//! leaves out the actions to positions that the search has entered before.
+//! leaves out the actions to positions that the search has reached, as a node or as a node's child.
 
 use std::collections::TryReserveError;
 
 use super::policy_search::{Costs, PolicySearch, Scores, unscored};
 use super::{Draws, GameToPlay, InvalidSettings, Row, Settings};
+use crate::game::position::KeySet;
 use crate::heuristic::scorer::{Node, ordered};
 use crate::search::best_first::BestFirst;
 use crate::search::expand::expand;
 use crate::search::frontier::Search;
 use crate::support::memory;
-use crate::{Action, ActionSet, Autoplay, Record, Status};
+use crate::{Action, ActionSet, Autoplay, Position, Record, Status};
 
 /// Which line of play is expanded next. Among equals it is the newest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,8 @@ struct Active {
     actions: ActionSet,
     /// For each node, the number of its row among all rows.
     rows: Vec<usize>,
+    /// The positions of the nodes, and of all their children.
+    reached: KeySet,
     is_stopped: bool,
 }
 
@@ -52,11 +55,24 @@ impl Active {
             if self.is_stopped { Some(Status::Unknown) } else { self.search.advance(&unscored()) };
         if ending.is_none() {
             let node = *self.search.newest();
-            self.actions = self.search.trail().actions_to_new(&node.position, autoplay);
+            self.actions = self.reach_children(&node.position, autoplay);
             expand(&mut unscored(), &node, 0, self.actions, autoplay, self.search.frontier().edges);
             self.rows.push(row);
         }
         ending
+    }
+
+    /// The actions to positions that have not been reached, which now are.
+    fn reach_children(&mut self, parent: &Position, autoplay: Autoplay) -> ActionSet {
+        let key = |action| parent.after(*parent.bits(), action, autoplay).key();
+        let mut actions = parent.legal_actions();
+        self.reached.insert(parent.bits().key());
+        for action in actions.iter().filter(|&action| self.reached.contains(key(action))) {
+            actions.remove(action);
+        }
+        // Two actions may lead to one position after autoplay, and the policy may choose either.
+        actions.iter().for_each(|action| _ = self.reached.insert(key(action)));
+        actions
     }
 
     /// Gives each edge of the newest node the cost of its line.
@@ -109,6 +125,7 @@ impl PolicyBestFirst {
                 draws,
                 actions: ActionSet::default(),
                 rows: vec![],
+                reached: KeySet::default(),
                 is_stopped: false,
             });
             outcomes.push((root.record(), Vec::new()));
@@ -158,7 +175,7 @@ impl PolicySearch for PolicyBestFirst {
         // A young search grows without asking, so room for its tables to double is found here.
         let held = self.active.first().map_or(0, |active| active.rows.len());
         if held.is_power_of_two() {
-            memory::ensure(held * self.active.len(), BestFirst::<()>::BYTES_PER_NODE)?;
+            memory::ensure(held * self.active.len(), 2 * BestFirst::<()>::BYTES_PER_NODE)?;
         }
         for (row, active) in self.active.iter_mut().enumerate() {
             active.supply(&scores[row], self.order, temperature);

@@ -40,7 +40,7 @@ pub trait PolicySearch: Send + Sync {
 /// Plays moves and finds those that win. The scores come later, from the policy. The step cost
 /// serves only to price lookalikes, and did best on the validation seeds.
 pub(super) fn unscored() -> impl Scorer<Memo = ()> {
-    FromScratch::new(|_: &Position| 0.0, 0.25)
+    FromScratch::new(|_: &Position| 0.0, 0.125)
 }
 
 /// The costs of the actions in one position.

@@ -178,17 +178,6 @@ impl Trail {
         self.seen.insert(parent.after(*parent.bits(), action, autoplay).key())
     }
 
-    /// The legal actions that lead to a position not yet seen.
-    pub fn actions_to_new(&self, parent: &Position, autoplay: Autoplay) -> ActionSet {
-        let mut actions = parent.legal_actions();
-        for action in actions.iter() {
-            if self.seen.contains(parent.after(*parent.bits(), action, autoplay).key()) {
-                actions.remove(action);
-            }
-        }
-        actions
-    }
-
     /// Records a new position, and returns its index.
     #[inline(always)]
     pub fn enter<Memo: Copy>(&mut self, node: &Node<Memo>, parent: u32, action: Action) -> u32 {

@@ -19,7 +19,7 @@ DEFAULTS = {"max_nodes": 10_000, "beam_width": 64, "max_steps": MAX_EPISODE_STEP
 # The positions that a policy sees at once: 27 MB of "features".
 _POLICY_BATCH = 4096
 # The nodes that the best-first searches of one batch may hold together: about 500 MB.
-_HELD_NODES = 2**20
+_HELD_NODES = 2**19
 
 
 def search_of(agent: Heuristic | Policy, search: str | None, has_max_nodes: bool) -> str | None:
