@@ -46,10 +46,17 @@ def test_a_folder_is_no_name_for_a_plot(capsys):
     assert "taken.svg" in capsys.readouterr().err
 
 
-def test_a_gif_that_cannot_be_written_is_a_failure(capsys):
+def test_a_gif_that_cannot_be_written_is_a_failure(capsys, monkeypatch):
+    def fsync(_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    solve = ["solve", "--seed", "0", "--ranks", "1", "--gif"]
     os.mkdir("taken.gif")
-    assert _cli.main(["solve", "--seed", "0", "--ranks", "1", "--gif", "taken.gif"]) == 4
+    assert _cli.main([*solve, "taken.gif"]) == 2
     assert "taken.gif" in capsys.readouterr().err
+    monkeypatch.setattr(os, "fsync", fsync)
+    assert _cli.main([*solve, "new.gif"]) == 4
+    assert "No space left" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("is_windows", "code"), [(True, 141), (False, 4)])
