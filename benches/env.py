@@ -101,11 +101,10 @@ def one_thread(rounds: int) -> None:
 
 def headline(rounds: int) -> None:
     """The default environment and the fastest setting, on all cores."""
-    fastest = {"observation": "cards", "mask_repeats": False}
     cases = {
         "CartPole": cartpole(),
         "defaults": freecell(threads=None, copy=True),
-        "fastest": freecell(threads=None, copy=False, **fastest),
+        "fastest": freecell(threads=None, copy=False, observation="cards", mask_repeats=False),
     }
     rates = take_turns(cases, rounds)
     for name, rate in rates.items():

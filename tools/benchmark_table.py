@@ -41,7 +41,7 @@ def search_table(benchmarks: Benchmarks) -> str:
         seconds = sum(report.seconds or 0 for report in reports.values())
         milliseconds = 1000 * seconds / sum(map(len, reports.values()))
         rows.append([label, *(100 * report.win_rate for report in reports.values()), milliseconds])
-    return tabulate(rows, ["agent", *HARD_SUITES, "ms a game"], "pipe", floatfmt=".1f")
+    return str(tabulate(rows, ["agent", *HARD_SUITES, "ms a game"], "pipe", floatfmt=".1f"))
 
 
 def draw(benchmarks: Benchmarks) -> None:

@@ -182,8 +182,8 @@ def test_a_name_stays_text_in_every_format(name, format, shown):
 
 def test_a_row_of_the_docs_is_current():
     page = (ROOT / "docs/suites.md").read_text(encoding="utf-8")
-    (row,) = re.findall(r"^\| `tuned --search greedy`.*", page, re.MULTILINE)
-    for name, rate in zip(fc.SUITES, re.findall(r"\*\*(.*?)\*\*", row), strict=True):
+    (row,) = re.findall(r"^\| `tuned` \|.*", page, re.MULTILINE)
+    for name, rate in zip(fc.SUITES, re.findall(r"(\S+) \(", row), strict=True):
         if name != "standard":
             report = fc.evaluate(fc.Heuristic("tuned"), **fc.SUITES[name], search="greedy")
             assert f"{100 * report.win_rate:.1f}" == rate

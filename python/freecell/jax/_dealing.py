@@ -1,4 +1,4 @@
-"""From a seed to a deal, as docs/deals.md gives it, and the streams of seeds.
+"""From a seed to a deal, as examples/shuffle.py gives it, and the streams of seeds.
 
 JAX has no 64-bit integers unless x64 is on. So a number is a list of 16-bit *limbs*, lowest first,
 each held in a uint32 array, where the product of two fits.

@@ -1,4 +1,4 @@
-"""The dig of `"reach"`: how far each column can be taken apart. docs/environments.md defines it.
+"""The dig of `"reach"`: how far each column can be taken apart. `Game.observe` defines it.
 
 A set of cards is two words here, with a bit for each rank in each half: clubs and diamonds, then
 spades and hearts. So one bit of both words stands for the two cards of a rank and colour. In

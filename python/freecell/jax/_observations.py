@@ -1,4 +1,4 @@
-"""What a state shows: its mask and the five observations, as docs/environments.md defines them."""
+"""What a state shows: its mask and the five observations, as `Game.observe` defines them."""
 
 from typing import Any
 
