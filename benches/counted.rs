@@ -41,7 +41,7 @@ fn steps(view: View, rounds: u64) -> u64 {
 /// A game of greedy play for each round.
 fn learned(rounds: u64) -> u64 {
     let (method, autoplay) = (Algorithm::Greedy, Autoplay::Safe);
-    let options = SearchOptions { method, autoplay, max_nodes: 300, solver_shortcuts: false };
+    let options = SearchOptions { method, autoplay, max_nodes: 300 };
     let scorer = FromScratch::new(ValueNetwork::learned().scorer(), 0.0);
     let mut searcher = Searcher::new(scorer, options);
     let deals = (0..rounds).map(|seed| Position::from_seed(Rules::STANDARD, seed));

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 import freecell as fc
 from freecell import _core
 from freecell._evaluation.chunks import GamesToPlay
+from freecell._evaluation.job import DEFAULTS, Job
 
 SOURCE = Path(__file__).resolve().parents[1] / "src"
 FEATURE_TABLE = SOURCE / "heuristic/tuned_weights.txt"
@@ -104,18 +105,11 @@ def search(
     weights: Weights, seeds: Seeds, max_nodes: int, beam_width: int = 0
 ) -> dict[str, NDArray[Any]]:
     """The results of the solver's beam, or without a width, of plain best-first search."""
-    results = _core.search_deals(
-        {name: weights[name] for name in fc.BOARD_FEATURES},
-        GamesToPlay(_core.Deals(seeds=seeds), len(seeds)),
-        search="beam" if beam_width else "best-first",
-        max_nodes=max_nodes,
-        beam_width=beam_width or 1,
-        autoplay="safe",
-        max_steps=1,
-        threads=1,
-        step_cost=weights["step_cost"],
-        solver_shortcuts=beam_width > 0,
-    )
+    heuristic = fc.Heuristic({name: weights[name] for name in fc.BOARD_FEATURES})
+    options = DEFAULTS | {"max_nodes": max_nodes, "beam_width": beam_width or 1}
+    job = Job(heuristic, "beam" if beam_width else "best-first", "safe", False, 1, **options)  # type: ignore[arg-type]
+    games, cost = GamesToPlay(_core.Deals(seeds=seeds), len(seeds)), weights["step_cost"]
+    results = _core.search_deals(heuristic.weights or {}, games, job, cost, as_solver=True)
     return {**results, "lost": results["status"] != _core.STATUSES.index("solved")}
 
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL.Image import Image
 
 from freecell._evaluation.chunks import GamesToPlay
+from freecell._evaluation.job import Job
 
 __version__: str
 BOARD_FEATURES: tuple[str, ...]
@@ -110,7 +111,7 @@ class Game:
     def __deepcopy__(self, _memo: object) -> Game: ...
     def picture(self) -> Image: ...
     def animate(self, file: str | PathLike[str] | IO[bytes]) -> None: ...
-    def _repr_png_(self) -> bytes: ...
+    def _repr_png_(self) -> bytes | None: ...
 
 @final
 class Settings:
@@ -202,14 +203,11 @@ class Playout:
     def __new__(
         cls,
         games: GamesToPlay,
+        job: Job,
+        search: str | None,
         *,
         observation: _Observation,
-        autoplay: _Autoplay,
         mask_repeats: bool,
-        max_steps: SupportsIndex,
-        rng_seed: SupportsIndex,
-        record: bool,
-        search: tuple[str, SupportsIndex, SupportsIndex] | None,
     ) -> Playout: ...
     def __len__(self) -> int: ...
     def observe(self) -> tuple[NDArray[Any], NDArray[np.bool_]]: ...
@@ -217,7 +215,7 @@ class Playout:
     def draws(self, stream: int) -> NDArray[np.float64]: ...
     def games(self) -> NDArray[np.int64]: ...
     def stop(self, game: int) -> None: ...
-    def step(self, actions: NDArray[np.int64]) -> None: ...
+    def step(self, actions: NDArray[np.int64]) -> NDArray[np.int64]: ...
     def steps(self) -> NDArray[np.int64]: ...
     def branch(self, scores: NDArray[np.float32], temperature: float) -> NDArray[np.int64]: ...
     def play_randomly(self) -> None: ...
@@ -269,7 +267,6 @@ class Positions:
 class Solver:
     def __new__(
         cls,
-        *,
         mode: str,
         autoplay: _Autoplay,
         max_nodes: SupportsIndex,
@@ -285,6 +282,9 @@ class Solver:
     ) -> tuple[NDArray[Any], ...]: ...
     def hint(self, game: Game, episode: Episode | None) -> int | None: ...
 
+def choose(
+    scores: NDArray[np.float32], masks: NDArray[np.uint8], temperature: float, draws: NDArray[Any]
+) -> NDArray[np.int64]: ...
 def action_batch(actions: Any, rows: int) -> NDArray[np.int64]: ...
 
 @final
@@ -328,16 +328,9 @@ def check_weights(weights: dict[str, float]) -> None: ...
 def search_deals(
     scorer: str | ValueNetwork | dict[str, float] | Callable[[Positions], NDArray[np.float32]],
     games: GamesToPlay,
-    *,
-    search: str | None,
-    max_nodes: SupportsIndex,
-    beam_width: SupportsIndex,
-    autoplay: _Autoplay,
-    max_steps: SupportsIndex,
-    threads: SupportsIndex | None,
-    step_cost: float = 0.0,
-    record: bool = False,
-    solver_shortcuts: bool = False,
+    job: Job,
+    step_cost: float,
+    as_solver: bool = False,
 ) -> _Records: ...
 def read_solution(
     game: Game, text: str | bytes, dialect: _Dialect | None = None

@@ -37,7 +37,6 @@ pub struct Reset {
 }
 
 /// Environments with the same settings. Results never depend on the number of threads.
-#[derive(Clone, Debug)]
 pub struct Batch {
     pub(crate) settings: Settings,
     pub(crate) episodes: Vec<Episode>,
@@ -64,7 +63,7 @@ impl Batch {
         episodes.try_reserve_exact(size).map_err(|_| BatchError::Memory(size))?;
         episodes
             .extend((0..size as u64).map(|row| Episode::new(&settings, split_mix(entropy, row))));
-        Ok(Self { settings, episodes, autoreset, workers: StepPool::default() })
+        Ok(Self { settings, episodes, autoreset, workers: StepPool::new(1) })
     }
 
     /// Allows up to `threads` threads. A batch uses only as many as it can keep busy.
@@ -76,11 +75,6 @@ impl Batch {
             View::Cards => 384,
         };
         self.workers = StepPool::new(threads.min(self.episodes.len() / rows_worth_a_thread));
-    }
-
-    /// The settings of every row.
-    pub fn settings(&self) -> &Settings {
-        &self.settings
     }
 
     /// Restarts each row's streams, as [`Episode::seed`] does, for as long as there are seeds.

@@ -32,7 +32,7 @@ pub(crate) fn as_mask(actions: ActionSet) -> ActionSet {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Phase {
     /// Also an episode that is over at reset: it has no legal action, and one step to take.
     Running,
@@ -198,12 +198,6 @@ impl Episode {
         self.moves += u64::from(collected);
         self.legal = self.position.legal_actions();
         Some(sent_home + collected as u8)
-    }
-
-    /// [`Self::settle`] where it is known that no card is due and these actions are legal.
-    #[inline]
-    pub(super) fn settle_with(&mut self, legal: ActionSet) {
-        self.legal = legal;
     }
 
     /// The last part of a step: the reward, and whether the episode ends.

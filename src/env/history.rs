@@ -59,8 +59,8 @@ impl History {
     /// Autoplay need not be followed: no position seen has a card due, and none has more home.
     #[inline(always)]
     pub fn visit(&mut self, position: &Position, legal: &mut ActionSet) {
-        let bits @ &Bitboards { home, in_cell, on_low, on_high, .. } = position.bits();
-        let (stage, now) = ([home, bits.returnable()], [on_low | in_cell, on_high | in_cell]);
+        let bits @ &Bitboards { in_cell, on_low, on_high, .. } = position.bits();
+        let (Key([stage @ .., _]), now) = (bits.stage(), [on_low | in_cell, on_high | in_cell]);
         // Whether the stage goes on cannot be predicted, so the usual case has no branch on it.
         let [home_before, returnable_before] = std::mem::replace(&mut self.stage, stage);
         let changes = (home_before.0 ^ stage[0].0) | (returnable_before.0 ^ stage[1].0);

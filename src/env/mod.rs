@@ -33,7 +33,7 @@ pub use outputs::Outputs;
 pub use playout::{Draws, GameToPlay, Playout, PlayoutError, Row};
 pub use policy_beam::PolicyBeam;
 pub use policy_best_first::{LineOrder, PolicyBestFirst};
-pub use policy_search::{PolicySearch, Scores};
+pub use policy_search::{PolicySearch, Scores, choose};
 pub use pool::PoolWeights;
 pub use recorded::{judge, step_through};
 pub use rows::Task;

@@ -2,6 +2,7 @@
 
 use std::collections::TryReserveError;
 
+use super::episode::Phase;
 use super::{Episode, InvalidSettings, OnIllegal, Settings, StepError};
 use crate::support::random::{fraction, split_mix};
 use crate::{Action, ActionSet, Origin, Position, Record};
@@ -18,6 +19,8 @@ pub struct Playout {
     episodes: Vec<Episode>,
     /// The indices of the episodes still in play, ascending.
     live: Vec<usize>,
+    /// The number of rows that there were before those.
+    earlier_rows: usize,
     draws: Vec<Draws>,
     /// The actions of each episode, if they are kept.
     paths: Option<Vec<Vec<Action>>>,
@@ -115,7 +118,7 @@ impl Playout {
             .collect::<Result<_, _>>()?;
         let live = (0..episodes.len()).filter(|&index| is_live(&episodes[index])).collect();
         let paths = keeps_paths.then(|| vec![Vec::new(); episodes.len()]);
-        Ok(Self { settings, episodes, live, draws, paths })
+        Ok(Self { settings, episodes, live, earlier_rows: 0, draws, paths })
     }
 
     /// Makes room to keep `steps` more actions of each episode in play.
@@ -129,27 +132,32 @@ impl Playout {
         self.live.iter().map(|&index| Row::of(&self.episodes[index], index, self.draws[index]))
     }
 
-    /// Plays one action in each episode of [`Self::rows`], for as long as there are actions.
-    pub fn step(&mut self, actions: &[i64]) -> Result<(), PlayoutError> {
-        for (&index, &action) in self.live.iter().zip(actions) {
+    /// Plays one action in each episode of [`Self::rows`]. Returns the parent of each new row, as
+    /// its number among all the rows that there have been.
+    pub fn step(&mut self, actions: &[i64]) -> Result<Vec<usize>, PlayoutError> {
+        let rows = self.live.iter().copied().zip(actions).zip(self.earlier_rows..);
+        let rows: Vec<_> = rows.filter(|((index, _), _)| is_live(&self.episodes[*index])).collect();
+        for &((index, &action), _) in &rows {
             let episode = &self.episodes[index];
-            episode
-                .check(&self.settings, action)
-                .map_err(|why| PlayoutError(episode.origin(), why))?;
+            let checked = episode.check(&self.settings, action);
+            checked.map_err(|why| PlayoutError(episode.origin(), why))?;
         }
-        for (&index, &action) in self.live.iter().zip(actions) {
+        self.earlier_rows += self.live.len();
+        let going_on = rows.into_iter().filter_map(|((index, &action), row)| {
             self.episodes[index].step_checked(&self.settings, action);
             if let Some(paths) = &mut self.paths {
                 paths[index].extend(Action::from_index(action as u16));
             }
-        }
-        self.live.retain(|&index| is_live(&self.episodes[index]));
-        Ok(())
+            is_live(&self.episodes[index]).then_some((index, row))
+        });
+        let parents;
+        (self.live, parents) = going_on.unzip();
+        Ok(parents)
     }
 
-    /// Takes an episode out of play, as it stands. `index` is its place among all the episodes.
-    pub fn stop(&mut self, index: usize) {
-        self.live.retain(|&live| live != index);
+    /// Ends a game as it stands. The next [`Self::step`] passes over its row.
+    pub fn stop(&mut self, game: usize) {
+        self.episodes[game].phase = Phase::Truncated;
     }
 
     /// Plays up to `steps` uniformly random legal actions in each episode.

@@ -15,21 +15,26 @@ use super::{Draws, Episode, GameToPlay, InvalidSettings, Row, Settings};
 use crate::heuristic::scorer::{Node, ordered};
 use crate::search::beam::Beam;
 use crate::search::expand::expand;
-use crate::search::frontier::Search;
+use crate::search::frontier::Frontier;
 use crate::support::memory;
 use crate::{Action, Record, Status};
+
+/// A row: the end of one line of play.
+#[derive(Clone)]
+struct Line {
+    episode: Episode,
+    deal: usize,
+    draws: Draws,
+    /// Its cost, less that of the best in its beam.
+    total: f64,
+}
 
 /// A beam for each deal.
 pub struct PolicyBeam {
     settings: Settings,
     /// Each deal's search, and how it has ended.
     beams: Vec<(Beam<()>, Option<Status>)>,
-    draws: Vec<Draws>,
-    /// For each row: its episode, the index of its deal, and the cost of its line, less that of
-    /// the best in its beam.
-    episodes: Vec<Episode>,
-    deals: Vec<usize>,
-    totals: Vec<f64>,
+    lines: Vec<Line>,
     /// The number of rows that there were before these.
     earlier_rows: usize,
 }
@@ -44,29 +49,22 @@ impl PolicyBeam {
         max_nodes: u64,
     ) -> Result<Self, InvalidSettings> {
         settings.max_steps = None;
-        let autoplay = settings.autoplay;
-        let (mut beams, mut draws, mut episodes, mut deals) = (vec![], vec![], vec![], vec![]);
-        for game in games {
-            let (episode, own_draws) = game.begin(&settings, rng_seed)?;
+        let (autoplay, mut beams, mut lines) = (settings.autoplay, vec![], vec![]);
+        for (deal, game) in games.into_iter().enumerate() {
+            let (episode, draws) = game.begin(&settings, rng_seed)?;
             let mut beam = Beam::new(width, false);
             beam.start(Node::root(&unscored(), game.start.0, autoplay), autoplay, max_nodes);
             let status = beam.advance(&unscored());
-            if status.is_none() {
-                episodes.push(episode);
-                deals.push(beams.len());
-            }
+            lines.extend(status.is_none().then_some(Line { episode, deal, draws, total: 0.0 }));
             beams.push((beam, status));
-            draws.push(own_draws);
         }
-        let totals = vec![0.0; episodes.len()];
-        Ok(Self { settings, beams, draws, episodes, deals, totals, earlier_rows: 0 })
+        Ok(Self { settings, beams, lines, earlier_rows: 0 })
     }
 }
 
 impl PolicySearch for PolicyBeam {
     fn rows(&self) -> Box<dyn ExactSizeIterator<Item = Row<'_>> + '_> {
-        let rows = self.episodes.iter().zip(&self.deals);
-        Box::new(rows.map(|(episode, &deal)| Row::of(episode, deal, self.draws[deal])))
+        Box::new(self.lines.iter().map(|line| Row::of(&line.episode, line.deal, line.draws)))
     }
 
     fn stop(&mut self, deal: usize) {
@@ -80,31 +78,25 @@ impl PolicySearch for PolicyBeam {
         scores: &[Scores],
         temperature: f64,
     ) -> Result<Vec<usize>, TryReserveError> {
-        let mut costs = Vec::new();
+        let (mut costs, mut lines, mut parents) = (vec![], vec![], vec![]);
         costs.try_reserve_exact(scores.len())?;
-        let rows = scores.iter().zip(&self.episodes);
-        costs.extend(rows.map(|(scores, row)| Costs::surprises(scores, row.legal, temperature)));
+        for (scores, line) in scores.iter().zip(&self.lines) {
+            costs.push(Costs::surprises(scores, line.episode.legal, temperature));
+        }
         // Infinity would turn into NaN when the best total is taken off.
-        let total = |row: usize, action| (self.totals[row] + costs[row].of(action)).min(f64::MAX);
-        let (mut episodes, mut deals, mut totals, mut parents) = (vec![], vec![], vec![], vec![]);
+        let total =
+            |row: usize, action| (self.lines[row].total + costs[row].of(action)).min(f64::MAX);
         for (deal, (beam, status)) in self.beams.iter_mut().enumerate() {
             if status.is_some() {
                 continue;
             }
-            let first = self.deals.partition_point(|&earlier| earlier < deal);
-            let frontier = beam.frontier();
-            for (index, node) in frontier.nodes.iter().enumerate() {
-                let actions = self.episodes[first + index].legal_actions();
-                expand(
-                    &mut unscored(),
-                    node,
-                    index,
-                    actions,
-                    self.settings.autoplay,
-                    frontier.edges,
-                );
+            let first = self.lines.partition_point(|line| line.deal < deal);
+            let Frontier { nodes, edges, .. } = beam.frontier();
+            for (index, node) in nodes.iter().enumerate() {
+                let actions = self.lines[first + index].episode.legal;
+                expand(&mut unscored(), node, index, actions, self.settings.autoplay, edges);
             }
-            for edge in frontier.edges {
+            for edge in edges {
                 *edge = edge.rescored(ordered(total(first + edge.parent(), edge.action()) as f32));
             }
             *status = beam.advance(&unscored());
@@ -114,26 +106,21 @@ impl PolicySearch for PolicyBeam {
                 continue;
             }
             let count = beam.frontier().nodes.len();
-            episodes.try_reserve(count)?;
-            deals.try_reserve(count)?;
-            totals.try_reserve(count)?;
+            lines.try_reserve(count)?;
             parents.try_reserve(count)?;
             // Cloning a history aborts if there is no memory, so the room for them is checked first.
             memory::ensure(count, size_of::<History>())?;
             let mut best = None;
             for (parent, action) in beam.last_moves() {
-                memory::ensure_margin(episodes.len())?;
+                memory::ensure_margin(lines.len())?;
                 let (parent, total) = (first + parent, total(first + parent, action));
-                let mut episode = self.episodes[parent].clone();
-                episode.step_checked(&self.settings, action.index().into());
-                episodes.push(episode);
-                deals.push(deal);
-                totals.push(total - *best.get_or_insert(total));
+                let mut line = self.lines[parent].clone();
+                line.episode.step_checked(&self.settings, action.index().into());
+                lines.push(Line { total: total - *best.get_or_insert(total), ..line });
                 parents.push(self.earlier_rows + parent);
             }
         }
-        self.earlier_rows += self.episodes.len();
-        (self.episodes, self.deals, self.totals) = (episodes, deals, totals);
+        self.earlier_rows += std::mem::replace(&mut self.lines, lines).len();
         Ok(parents)
     }
 

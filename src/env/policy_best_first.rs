@@ -11,7 +11,6 @@ use crate::game::position::KeySet;
 use crate::heuristic::scorer::{Node, ordered};
 use crate::search::best_first::BestFirst;
 use crate::search::expand::expand;
-use crate::search::frontier::Search;
 use crate::support::memory;
 use crate::{Action, ActionSet, Autoplay, Position, Record, Status};
 

@@ -75,3 +75,18 @@ impl<'a> Costs<'a> {
         self.least + (self.best - finite(self.scores, action)) / self.temperature
     }
 }
+
+/// The first of the best `actions`. With a temperature above 0, it is instead the one at `draw`
+/// along the running sum of their softmax.
+pub fn choose(scores: &Scores, actions: ActionSet, temperature: f64, draw: f64) -> Option<Action> {
+    let regrets = Costs::regrets(scores, actions, temperature);
+    if temperature == 0.0 {
+        return actions.iter().find(|&action| finite(scores, action) == regrets.best);
+    }
+    let weight = |action| (-regrets.of(action)).exp();
+    let (point, mut sum) = (draw * actions.iter().map(weight).sum::<f64>(), 0.0);
+    actions.iter().find(|&action| {
+        sum += weight(action);
+        sum > point
+    })
+}

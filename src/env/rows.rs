@@ -79,7 +79,7 @@ fn step(
     lanes.compute(episodes.len(), settings.rules, settings.autoplay);
     for (lane, episode) in (0..LANES).zip(episodes.iter_mut()) {
         match lanes.legal(lane) {
-            Some(legal) if played[lane].is_some() => episode.settle_with(legal),
+            Some(legal) if played[lane].is_some() => episode.legal = legal,
             _ => played[lane] = episode.settle(settings, played[lane]),
         }
     }

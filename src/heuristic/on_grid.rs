@@ -74,8 +74,7 @@ mod tests {
         };
         for autoplay in [Autoplay::Off, Autoplay::Safe, Autoplay::All] {
             let method = Algorithm::BestFirst;
-            let options =
-                SearchOptions { method, autoplay, max_nodes: 150, solver_shortcuts: false };
+            let options = SearchOptions { method, autoplay, max_nodes: 150 };
             let mut patched = Searcher::new(OnGrid::new(|grid| hash(grid), 9.0), options);
             let function = FromScratch::new(|position| hash(&grid::of(position)), 9.0);
             let mut drawn = Searcher::new(function, options);

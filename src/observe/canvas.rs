@@ -47,20 +47,12 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Shows `position` as observation number `row`.
-    ///
-    /// # Panics
-    /// If [`View::check`] refuses the position.
-    pub fn write(&mut self, row: usize, position: &Position) {
-        self.write_all(row, &mut std::iter::once(position));
-    }
-
-    /// Shows `positions` as the observations from number `first` on.
+    /// Shows `positions` as the first observations.
     ///
     /// # Panics
     /// If [`View::check`] refuses one of them.
-    pub fn write_all(&mut self, first: usize, positions: &mut dyn Iterator<Item = &Position>) {
-        self.write_using(first, positions, &mut { Scratch::NEW });
+    pub fn write<'p>(&mut self, positions: impl IntoIterator<Item = &'p Position>) {
+        self.write_using(0, &mut positions.into_iter(), &mut { Scratch::NEW });
     }
 
     fn write_using(
@@ -100,7 +92,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// [`Self::write_all`] within a kernel. Only the shortest view is compiled into that.
+    /// [`Self::write`] within a kernel. Only the shortest view is compiled into that.
     #[inline(always)]
     pub(crate) fn write_within<'p>(
         &mut self,

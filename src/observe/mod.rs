@@ -5,7 +5,7 @@
 //! use freecell::{Position, Rules};
 //!
 //! let mut cards = [0; View::Cards.size()];
-//! Canvas::bytes(View::Cards, &mut cards).write(0, &Position::from_seed(Rules::STANDARD, 7));
+//! Canvas::bytes(View::Cards, &mut cards).write([&Position::from_seed(Rules::STANDARD, 7)]);
 //! assert!(cards.chunks(2).all(|card| card[0] < 8), "every card is in a column");
 //! ```
 

@@ -16,7 +16,6 @@ pub type Argument<'a, 'py> = Option<&'a Bound<'py, PyAny>>;
 pub const SEED: Limits = Limits::new("seed", 0, u64::MAX);
 pub const THREADS: Limits = Limits::new("threads", 1, 1024);
 pub const MAX_NODES: Limits = Limits::new("max_nodes", 1, i64::MAX as u64);
-pub const MAX_STEPS: Limits = Limits::new("max_steps", 1, i64::MAX as u64);
 pub const AUTOPLAYS: [(&str, Autoplay); 3] =
     [("safe", Autoplay::Safe), ("off", Autoplay::Off), ("all", Autoplay::All)];
 

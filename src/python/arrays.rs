@@ -68,14 +68,15 @@ pub fn observe<'py, 'a>(
     py: Python<'py>,
     view: View,
     rows: &[usize],
-    mut positions: impl Iterator<Item = &'a Position> + Clone,
+    positions: impl Iterator<Item = &'a Position> + Clone,
 ) -> PyResult<Bound<'py, PyAny>> {
     positions.clone().try_for_each(|position| view.check(position))?;
     let shape = [rows, &view.shape()].concat();
-    let mut draw = |mut canvas: Canvas| canvas.write_all(0, &mut positions);
     Ok(match view {
-        View::Features => filled(py, &shape, |out| draw(Canvas::floats(out)))?.into_any(),
-        _ => filled(py, &shape, |out| draw(Canvas::bytes(view, out)))?.into_any(),
+        View::Features => {
+            filled(py, &shape, |out| Canvas::floats(out).write(positions))?.into_any()
+        }
+        _ => filled(py, &shape, |out| Canvas::bytes(view, out).write(positions))?.into_any(),
     })
 }
 

@@ -59,7 +59,7 @@ impl PyBatch {
         Arrays(observations, mut masks, mut rewards, mut flags, mut origins): Arrays,
         task: Task,
     ) -> PyResult<()> {
-        let (py, size, view) = (observations.py(), self.size(), self.batch.settings().view);
+        let (py, size, view) = (observations.py(), self.size(), self.batch.settings.view);
         let (mut floats, mut bytes): (PyReadwriteArrayDyn<f32>, PyReadwriteArrayDyn<u8>);
         let observations = if view == View::Features {
             floats = observations.extract()?;
@@ -84,7 +84,7 @@ impl PyBatch {
         };
         let batch = &mut self.batch;
         py.detach(|| batch.run(task, outputs))?;
-        if matches!(task, Task::Step(_)) && self.illegal_runs.note(batch.settings(), illegal) {
+        if matches!(task, Task::Step(_)) && self.illegal_runs.note(&batch.settings, illegal) {
             settings::warn_of_illegal_run(py)?;
         }
         Ok(())
@@ -138,11 +138,11 @@ impl PyBatch {
         deal: Argument,
         board: Argument,
     ) -> PyResult<()> {
-        let settings = self.batch.settings();
+        let settings = &self.batch.settings;
         let rules = settings.rules;
         let positions = board.and_then(|board| board.cast::<PyPositions>().ok());
         let request = |row: usize| {
-            let start = match positions.and_then(|positions| positions.get().as_slice().get(row)) {
+            let start = match positions.and_then(|positions| positions.get().positions.get(row)) {
                 Some(position) => {
                     rules::check(position, rules, "those given")?;
                     Some((*position, Origin::Board))
@@ -187,14 +187,14 @@ impl PyBatch {
     /// The key of `info` that names a deal which a row drew itself.
     #[getter]
     fn origin_key(&self) -> &'static str {
-        self.batch.settings().pool.as_ref().map_or("seed", deals::kind)
+        self.batch.settings.pool.as_ref().map_or("seed", deals::kind)
     }
 
     fn positions(&self) -> PyResult<PyPositions> {
         started(&self.batch.episodes()[0])?;
         let positions = self.batch.episodes().iter().map(|episode| *episode.position());
         let positions = arrays::collect(self.size(), "positions", positions)?;
-        Ok(PyPositions::of(positions, self.batch.settings().autoplay))
+        Ok(PyPositions::of(positions, self.batch.settings.autoplay))
     }
 
     fn step(&mut self, arrays: Arrays, actions: PyReadonlyArray1<i64>) -> PyResult<()> {
@@ -224,7 +224,7 @@ impl PyBatch {
     }
 
     fn game(&self, index: &Bound<PyAny>) -> PyResult<PyGame> {
-        Ok(self.row(index)?.game(self.batch.settings()).into())
+        Ok(self.row(index)?.game(&self.batch.settings).into())
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Reduced<'py>> {

@@ -63,13 +63,3 @@ impl Drop for PyPositions {
         spare_room::give(std::mem::take(&mut self.positions));
     }
 }
-
-impl PyPositions {
-    pub fn as_slice(&self) -> &[Position] {
-        &self.positions
-    }
-
-    pub fn autoplay(&self) -> Autoplay {
-        self.autoplay
-    }
-}

@@ -145,7 +145,7 @@ impl PyCompiled {
         &self,
         positions: &Bound<'py, PyPositions>,
     ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
-        let (py, positions) = (positions.py(), positions.get().as_slice());
+        let (py, positions) = (positions.py(), &positions.get().positions);
         positions.iter().try_for_each(|position| View::Grid.check(position))?;
         let scores = arrays::filled(py, &[positions.len()], |scores| {
             let mut score_all = || {

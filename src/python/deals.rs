@@ -28,7 +28,7 @@ fn game_or_text(rules: Option<Rules>, value: &Bound<PyAny>) -> PyResult<Position
 /// mix rules, and `rules` only says how to read text.
 pub fn boards(name: &str, rules: Option<Rules>, value: &Bound<PyAny>) -> PyResult<Vec<Position>> {
     if let Ok(positions) = value.cast::<PyPositions>() {
-        let positions = positions.get().as_slice();
+        let positions = &positions.get().positions;
         arrays::collect(positions.len(), "positions", positions.iter().copied())
     } else if value.is_instance_of::<PyGame>() {
         Ok(vec![game_or_text(rules, value)?])

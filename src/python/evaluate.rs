@@ -5,11 +5,11 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use super::arguments::{self, Argument, MAX_NODES, MAX_STEPS, choice, integer, number};
+use super::arguments::{self, Argument, choice, number};
 use super::arrays;
 use super::classes::PyPositions;
 use super::compiled::PyCompiled;
-use super::games::{self, GamesToPlay};
+use super::games::{self, GamesToPlay, Job};
 use super::interrupt::watcher;
 use super::positions;
 use super::train::PyValueNetwork;
@@ -17,7 +17,6 @@ use crate::heuristic::scorer::Scorer;
 use crate::heuristic::{Feature, FromScratch, Heuristic, LowerBound, OnGrid, ValueNetwork};
 use crate::observe::View;
 use crate::search::{Algorithm, Batched, SearchOptions, Searcher};
-use crate::solver::Mode;
 use crate::support::parallel::map_in_order;
 use crate::{Action, Position, Record};
 
@@ -83,7 +82,7 @@ pub fn builtin_scores<'py>(
     threads: Argument,
 ) -> PyResult<Bound<'py, PyArray1<f32>>> {
     const WORTH_A_THREAD: usize = 256;
-    let (py, network, positions) = (function.py(), network(function)?, positions.as_slice());
+    let (py, network, positions) = (function.py(), network(function)?, &positions.positions);
     let threads = arguments::threads(threads)?.min(positions.len().div_ceil(WORTH_A_THREAD));
     let mut scores = arrays::room(positions.len(), "scores")?;
     py.detach(|| {
@@ -100,48 +99,32 @@ pub fn builtin_scores<'py>(
 }
 
 /// Search each deal under a dict of weights, a network, a built-in function's name, a compiled
-/// function, or a callable from `Positions` to float32 scores.
+/// function, or a callable from `Positions` to float32 scores. `as_solver` is for `tools/tune.py`.
 #[pyfunction]
-#[pyo3(signature = (scorer, games, *, search, max_nodes, beam_width, autoplay, max_steps, threads, step_cost=0.0, record=false, solver_shortcuts=false))]
-#[expect(clippy::too_many_arguments)]
+#[pyo3(signature = (scorer, games, job, step_cost, as_solver=false))]
 pub fn search_deals<'py>(
     scorer: &Bound<'py, PyAny>,
     games: GamesToPlay,
-    search: &Bound<PyAny>,
-    max_nodes: &Bound<PyAny>,
-    beam_width: &Bound<PyAny>,
-    autoplay: &Bound<PyAny>,
-    max_steps: &Bound<PyAny>,
-    threads: Argument,
+    job: &Bound<'py, PyAny>,
     step_cost: f64,
-    record: bool,
-    solver_shortcuts: bool,
+    as_solver: bool,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let beam = Algorithm::Beam { width: integer(Mode::BEAM_WIDTH, beam_width)? as usize };
-    let method = choice(
-        "search",
-        search,
-        &[
-            ("best-first", Algorithm::BestFirst),
-            ("diverse", Algorithm::Diverse),
-            ("greedy", Algorithm::Greedy),
-            ("beam", beam),
-            ("a-star", Algorithm::AStar),
-        ],
-    )?;
-    let (max_nodes, max_steps) = (integer(MAX_NODES, max_nodes)?, integer(MAX_STEPS, max_steps)?);
+    let Job { autoplay, max_nodes, beam_width, max_steps, threads, record, .. } = Job::read(job)?;
+    let beam = if as_solver { Algorithm::SolverBeam } else { Algorithm::Beam };
+    let methods = [
+        ("best-first", Algorithm::BestFirst),
+        ("diverse", Algorithm::Diverse),
+        ("greedy", Algorithm::Greedy),
+        ("beam", beam(beam_width)),
+        ("a-star", Algorithm::AStar),
+    ];
+    let (py, method) = (job.py(), choice("search", &job.getattr("search")?, &methods)?);
     let max_nodes = if method == Algorithm::Greedy { max_steps } else { max_nodes };
     // Weights are rounded on a scale that includes the step cost, so an unused one must not count.
     let step_cost =
         if matches!(method, Algorithm::BestFirst | Algorithm::Diverse) { step_cost } else { 0.0 };
-    let options = SearchOptions {
-        method,
-        autoplay: arguments::autoplay(autoplay)?,
-        max_nodes,
-        solver_shortcuts,
-    };
-    let py = scorer.py();
-    let run = Run { games, options, threads: arguments::threads(threads)?, record };
+    let run =
+        Run { games, options: SearchOptions { method, autoplay, max_nodes }, threads, record };
     let found = if let Ok(weights) = scorer.cast::<PyDict>() {
         let heuristic = heuristic(weights, step_cost)?;
         run.in_threads(py, || &heuristic, || Ok(()))?

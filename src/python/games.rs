@@ -1,12 +1,14 @@
-//! The games of an evaluation: which they are, and their results.
+//! The games of an evaluation: which they are, how they are played, and their results.
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use super::arguments::{self, MAX_NODES, SEED, integer};
 use super::arrays;
 use super::deal_list::PyDeals;
 use crate::env::GameToPlay;
-use crate::{Action, Record};
+use crate::solver::Mode;
+use crate::{Action, Autoplay, Limits, Record};
 
 /// The fields of the Python class of this name.
 #[derive(FromPyObject)]
@@ -25,6 +27,32 @@ impl GamesToPlay {
 
     pub fn iter(&self) -> impl Iterator<Item = GameToPlay> {
         (0..self.count).map(|row| self.get(row))
+    }
+}
+
+/// The options of the Python class of this name. All are checked, also those that a player ignores.
+pub struct Job {
+    pub autoplay: Autoplay,
+    pub max_nodes: u64,
+    pub beam_width: usize,
+    pub max_steps: u64,
+    pub rng_seed: u64,
+    pub threads: usize,
+    pub record: bool,
+}
+
+impl Job {
+    pub fn read(job: &Bound<PyAny>) -> PyResult<Self> {
+        let within = |limits: Limits| integer(limits, &job.getattr(limits.name)?);
+        Ok(Self {
+            autoplay: arguments::autoplay(&job.getattr("autoplay")?)?,
+            max_nodes: within(MAX_NODES)?,
+            beam_width: within(Mode::BEAM_WIDTH)? as usize,
+            max_steps: within(Limits { name: "max_steps", ..MAX_NODES })?,
+            rng_seed: within(Limits { name: "rng_seed", ..SEED })?,
+            threads: arguments::threads(job.getattr("threads")?.extract::<Option<_>>()?.as_ref())?,
+            record: job.getattr("record")?.extract()?,
+        })
     }
 }
 

@@ -11,7 +11,6 @@ use super::interrupt::watcher;
 use super::recorded::Recorded;
 use crate::Action;
 use crate::game::replay;
-use crate::solver::SolveOptions;
 use crate::solver::labels::{FewestCells, Labeller, Labels, Verdict};
 use crate::support::parallel::map_in_order;
 
@@ -19,7 +18,7 @@ type Array<'py, T> = Bound<'py, PyArrayDyn<T>>;
 
 /// The budget of each solve, the threads, and a function that hears how many rows are done.
 #[derive(FromPyObject)]
-struct Effort<'py>(Bound<'py, PyAny>, Option<Bound<'py, PyAny>>, Option<Py<PyAny>>);
+pub struct Effort<'py>(Bound<'py, PyAny>, Option<Bound<'py, PyAny>>, Option<Py<PyAny>>);
 
 impl Effort<'_> {
     /// The answer of `label` for each row below `len`.
@@ -39,12 +38,12 @@ impl Effort<'_> {
 
 /// The masks of the actions that win, and of those without a verdict.
 #[pyfunction]
-fn winning_actions<'py>(
+pub fn winning_actions<'py>(
     py: Python<'py>,
     positions: &PyPositions,
     effort: Effort,
 ) -> PyResult<(Array<'py, bool>, Array<'py, bool>)> {
-    let (rows, autoplay) = (positions.as_slice(), positions.autoplay());
+    let (rows, autoplay) = (&positions.positions, positions.autoplay);
     // The masks are six times the size of the labels, and would be refused only after all the work.
     arrays::ensure::<(Labels, [[bool; Action::COUNT]; 2])>(rows.len(), "labels")?;
     let labels = effort.label_rows(rows.len(), |labeller, row, stop| {
@@ -58,7 +57,7 @@ fn winning_actions<'py>(
 
 /// The fewest cells for each deal: -1 if none win, and -2 if the budget ran out.
 #[pyfunction]
-fn fewest_cells<'py>(
+pub fn fewest_cells<'py>(
     py: Python<'py>,
     deals: &PyDeals,
     autoplay: &Bound<'py, PyAny>,
@@ -77,7 +76,7 @@ fn fewest_cells<'py>(
 
 /// Each game's verdict, numbered in the order of [`Verdict`], and the step that threw it away.
 #[pyfunction]
-fn mistakes<'py>(
+pub fn mistakes<'py>(
     recorded: Recorded,
     autoplay: &Bound<'py, PyAny>,
     effort: Effort,
@@ -102,11 +101,4 @@ fn mistakes<'py>(
         arrays::column(py, verdicts.len(), verdicts.iter().map(|verdict| verdict.0))?,
         arrays::column(py, verdicts.len(), verdicts.iter().map(|verdict| verdict.1))?,
     ))
-}
-
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add("MAX_NODES", SolveOptions::default().max_nodes)?;
-    module.add_function(wrap_pyfunction!(winning_actions, module)?)?;
-    module.add_function(wrap_pyfunction!(mistakes, module)?)?;
-    module.add_function(wrap_pyfunction!(fewest_cells, module)?)
 }

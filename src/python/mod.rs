@@ -49,8 +49,9 @@ mod _core {
         deal_list::PyDeals,
         episode::PyEpisode,
         evaluate::{builtin_scores, builtin_weights, check_weights, search_deals},
+        labels::{fewest_cells, mistakes, winning_actions},
         notation::{decode, read_solution, to_pddl, write_solution, written_moves},
-        playout::PyPlayout,
+        playout::{PyPlayout, choose},
         recorded::{check_games, starting_positions, step_through},
         row_arguments::action_batch,
         rules::{PyRules, as_rules, feature_scales, parents},
@@ -73,7 +74,7 @@ mod _core {
         module.add("BOARD_FEATURES", PyTuple::new(py, features)?)?;
         module.add("CARD_FEATURES", PyTuple::new(py, observe::CARD_FEATURES)?)?;
         module.add("REACH_FEATURES", PyTuple::new(py, observe::REACH_FEATURES)?)?;
-        super::labels::register(module)?;
+        module.add("MAX_NODES", crate::solver::SolveOptions::default().max_nodes)?;
         // PyO3 lists every name here, and the stub would have to list them all again.
         module.delattr("__all__")
     }

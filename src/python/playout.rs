@@ -7,16 +7,23 @@ use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::arguments::{self, MAX_STEPS, choice, flag, integer};
+use super::arguments::{self, Argument, choice};
 use super::arrays;
 use super::classes::PyPositions;
-use super::games::{self, GamesToPlay};
+use super::games::{self, GamesToPlay, Job};
 use crate::env::episode::as_mask;
 use crate::env::history::History;
 use crate::env::{
-    Episode, LineOrder, Playout, PolicyBeam, PolicyBestFirst, PolicySearch, Row, Settings,
+    self, Episode, LineOrder, Playout, PolicyBeam, PolicyBestFirst, PolicySearch, Row, Settings,
 };
-use crate::{Action, Limits};
+use crate::{Action, ActionSet, CardSet};
+
+const SEARCHES: [(&str, Option<LineOrder>); 4] = [
+    ("beam", None),
+    ("best-first", Some(LineOrder::Regret)),
+    ("diverse", Some(LineOrder::Diverse)),
+    ("levin", Some(LineOrder::Levin)),
+];
 
 enum Player {
     Straight(Box<Playout>),
@@ -34,6 +41,23 @@ type Integers<'py> = Bound<'py, PyArrayDyn<i64>>;
 
 fn out_of_memory(_: TryReserveError) -> PyErr {
     PyMemoryError::new_err("there is not enough memory for the games in play")
+}
+
+/// The action that a policy takes in each row: see [`env::choose`]. An empty mask gives 0.
+#[pyfunction]
+pub fn choose<'py>(
+    scores: PyReadonlyArray2<'py, f32>,
+    masks: PyReadonlyArray2<u8>,
+    temperature: f64,
+    draws: PyReadonlyArray1<f64>,
+) -> PyResult<Integers<'py>> {
+    let masks = masks.as_slice()?.as_chunks().0.as_chunks::<5>().0;
+    let rows = scores.as_slice()?.as_chunks().0.iter().zip(masks).zip(draws.as_slice()?);
+    let actions = rows.map(|((scores, mask), &draw)| {
+        let legal = ActionSet(mask.each_ref().map(|cards| CardSet::where_at_least(cards, 1)));
+        env::choose(scores, legal, temperature, draw).map_or(0, |action| action.index().into())
+    });
+    arrays::column(scores.py(), masks.len(), actions)
 }
 
 impl PyPlayout {
@@ -54,54 +78,32 @@ impl PyPlayout {
 
 #[pymethods]
 impl PyPlayout {
-    /// `search` is a name, a budget of nodes and the width for a beam.
     #[new]
-    #[pyo3(signature = (games, *, observation, autoplay, mask_repeats, max_steps, rng_seed, record, search))]
-    #[expect(clippy::too_many_arguments)]
+    #[pyo3(signature = (games, job, search, *, observation, mask_repeats))]
     fn new(
         games: GamesToPlay,
+        job: &Bound<PyAny>,
+        search: Argument,
         observation: &Bound<PyAny>,
-        autoplay: &Bound<PyAny>,
-        mask_repeats: &Bound<PyAny>,
-        max_steps: &Bound<PyAny>,
-        rng_seed: &Bound<PyAny>,
-        record: bool,
-        search: Option<(Bound<PyAny>, u64, usize)>,
+        mask_repeats: bool,
     ) -> PyResult<Self> {
-        let settings = Settings {
-            rules: games.deals.get().rules,
-            view: arguments::view(observation)?,
-            autoplay: arguments::autoplay(autoplay)?,
-            mask_repeats: flag("mask_repeats", mask_repeats)?,
-            max_steps: Some(integer(MAX_STEPS, max_steps)?),
-            ..Settings::default()
-        };
-        let rng_seed = integer(Limits::new("rng_seed", 0, u64::MAX), rng_seed)?;
+        let Job { autoplay, max_nodes, beam_width, max_steps, rng_seed, record, .. } =
+            Job::read(job)?;
+        let (rules, view) = (games.deals.get().rules, arguments::view(observation)?);
+        let max_steps = Some(max_steps);
+        let settings =
+            Settings { rules, view, autoplay, mask_repeats, max_steps, ..Settings::default() };
         // The list of episodes doubles as it grows.
         arrays::ensure::<([Episode; 2], History)>(games.count, "games")?;
-        let player = if let Some((name, max_nodes, width)) = search {
-            let orders = [
-                ("beam", None),
-                ("best-first", Some(LineOrder::Regret)),
-                ("diverse", Some(LineOrder::Diverse)),
-                ("levin", Some(LineOrder::Levin)),
-            ];
-            let games = games.iter();
-            Player::Search(match choice("the search of a Policy", &name, &orders)? {
+        let (games, copy) = (games.iter(), settings.clone());
+        let player = match search.map(|it| choice("the search of a Policy", it, &SEARCHES)) {
+            None => Player::Straight(Box::new(Playout::new(copy, games, rng_seed, record)?)),
+            Some(order) => Player::Search(match order? {
+                None => Box::new(PolicyBeam::new(copy, games, rng_seed, beam_width, max_nodes)?),
                 Some(order) => {
-                    Box::new(PolicyBestFirst::new(&settings, games, rng_seed, order, max_nodes)?)
+                    Box::new(PolicyBestFirst::new(&copy, games, rng_seed, order, max_nodes)?)
                 }
-                None => {
-                    Box::new(PolicyBeam::new(settings.clone(), games, rng_seed, width, max_nodes)?)
-                }
-            })
-        } else {
-            Player::Straight(Box::new(Playout::new(
-                settings.clone(),
-                games.iter(),
-                rng_seed,
-                record,
-            )?))
+            }),
         };
         Ok(Self { player, settings, record })
     }
@@ -150,7 +152,7 @@ impl PyPlayout {
         arrays::column(py, self.__len__(), self.rows()?.into_iter().map(|row| row.game as i64))
     }
 
-    /// Ends a game as it stands. Its row goes at once, but those of a search at the next `branch`.
+    /// Ends a game as it stands. The next `step` or `branch` passes over its rows.
     fn stop(&mut self, game: usize) {
         match &mut self.player {
             Player::Straight(playout) => playout.stop(game),
@@ -158,11 +160,12 @@ impl PyPlayout {
         }
     }
 
-    /// Plays an action in each row.
-    fn step(&mut self, py: Python, actions: PyReadonlyArray1<i64>) -> PyResult<()> {
-        let (playout, actions) = (self.straight()?, actions.as_array().to_vec());
+    /// Plays an action in each row. Returns the parents, as `branch` does.
+    fn step<'py>(&mut self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Integers<'py>> {
+        let (py, playout, actions) = (actions.py(), self.straight()?, actions.as_array().to_vec());
         playout.reserve(1).map_err(out_of_memory)?;
-        Ok(py.detach(|| playout.step(&actions))?)
+        let parents = py.detach(|| playout.step(&actions))?;
+        arrays::column(py, parents.len(), parents.iter().map(|&parent| parent as i64))
     }
 
     /// Goes on under a score for each row and action. Returns the parent of each new row, as its

@@ -80,7 +80,6 @@ type Row<'py> = (u8, Bound<'py, PyArray1<i64>>, u32, u64, u32);
 #[pymethods]
 impl PySolver {
     #[new]
-    #[pyo3(signature = (*, mode, autoplay, max_nodes, timeout, beam_width, max_memory))]
     fn new(
         mode: &Bound<PyAny>,
         autoplay: &Bound<PyAny>,
@@ -132,7 +131,7 @@ impl PySolver {
         let mut solutions: Vec<Solution> = deals.room()?;
         py.detach(|| {
             let solve = |solver: &mut Solver, index, stop: &mut dyn FnMut() -> bool| {
-                solver.solve_until(&deals.get(index).0, &self.0, stop)
+                solver.solve_avoiding(&deals.get(index).0, &[], &self.0, stop)
             };
             map_in_order(
                 &mut solutions,

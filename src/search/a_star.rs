@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::best_first::MAX_CHILDREN;
-use super::frontier::{Edge, Frontier, Search, Trail, Tree};
+use super::frontier::{Edge, Frontier, Trail, Tree};
 use crate::game::position::{Key, KeyMap};
 use crate::heuristic::scorer::{Node, Score, Scorer, ordered};
 use crate::{Action, Autoplay, Status};
@@ -88,11 +88,9 @@ impl<Memo: Copy> AStar<Memo> {
             && self.tree.reserve(1)
             && self.queue.try_reserve(MAX_CHILDREN).is_ok()
     }
-}
 
-impl<Memo: Copy> Search<Memo> for AStar<Memo> {
     #[inline]
-    fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64) {
+    pub fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64) {
         self.tree.start(root, autoplay, max_nodes);
         self.cheapest.clear();
         *self.cheapest.entry(root.position.bits().key()).0 = root.moves;
@@ -100,7 +98,7 @@ impl<Memo: Copy> Search<Memo> for AStar<Memo> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, scorer: &impl Scorer<Memo = Memo>) -> Option<Status> {
+    pub fn advance(&mut self, scorer: &impl Scorer<Memo = Memo>) -> Option<Status> {
         if self.tree.trail.nodes > 0 {
             self.queue_edges(scorer);
             if !self.take_best(scorer) {
@@ -118,11 +116,11 @@ impl<Memo: Copy> Search<Memo> for AStar<Memo> {
     }
 
     #[inline]
-    fn frontier(&mut self) -> Frontier<'_, Memo> {
+    pub fn frontier(&mut self) -> Frontier<'_, Memo> {
         self.tree.frontier(false)
     }
 
-    fn trail(&self) -> &Trail {
+    pub fn trail(&self) -> &Trail {
         &self.tree.trail
     }
 }

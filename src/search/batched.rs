@@ -3,7 +3,7 @@
 use super::any::AnySearch;
 use super::best_first::MAX_CHILDREN;
 use super::expand::expand;
-use super::frontier::{Frontier, Search};
+use super::frontier::Frontier;
 use super::searcher::SearchOptions;
 use crate::heuristic::scorer::{Node, ordered};
 use crate::heuristic::{Deferred, FeatureValues, Tracked};
@@ -118,9 +118,9 @@ impl<Deals: Iterator<Item = Position>> Batched<Deals> {
 
     fn start_next(&mut self, scorer: &Deferred, spare: Option<Paused>) -> bool {
         let Some(position) = self.deals.next() else { return false };
-        let SearchOptions { autoplay, max_nodes, .. } = self.options;
+        let SearchOptions { method, autoplay, max_nodes } = self.options;
         let (mut search, root) = (
-            spare.unwrap_or_else(|| AnySearch::new(self.options)),
+            spare.unwrap_or_else(|| AnySearch::new(method)),
             Node::root(scorer, position, autoplay),
         );
         search.start(root, autoplay, max_nodes);

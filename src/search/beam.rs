@@ -1,8 +1,7 @@
 //! Beam search. With a width of 1 it is greedy play that never returns to a position.
 
 use super::best_first::MAX_CHILDREN;
-use super::frontier::{Edge, Frontier, Search, Trail};
-use crate::game::position::Key;
+use super::frontier::{Edge, Frontier, Trail};
 use crate::heuristic::scorer::{Node, Scorer};
 use crate::{Action, Autoplay, Status, Target};
 
@@ -17,7 +16,7 @@ pub(crate) struct Beam<Memo> {
     /// The index in the trail of the first node of the last frontier.
     first_parent: u32,
     edges: Vec<Edge>,
-    trail: Trail,
+    pub trail: Trail,
     autoplay: Autoplay,
     max_nodes: u64,
 }
@@ -54,12 +53,6 @@ impl<Memo: Copy> Beam<Memo> {
             autoplay: Autoplay::Off,
             max_nodes: 0,
         }
-    }
-
-    /// This beam, kept out of the positions in `avoided`.
-    pub fn avoiding(mut self, avoided: &[Key]) -> Self {
-        self.trail.avoided = avoided.into();
-        self
     }
 
     /// Whether a search that has ended as unknown had budget left, and so lacked memory.
@@ -149,11 +142,9 @@ impl<Memo: Copy> Beam<Memo> {
             && self.next.indices.try_reserve(more).is_ok()
             && self.trail.reserve(more)
     }
-}
 
-impl<Memo: Copy> Search<Memo> for Beam<Memo> {
     #[inline(always)]
-    fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64) {
+    pub fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64) {
         self.trail.start(&root);
         self.level.truncate(0);
         self.next.truncate(0);
@@ -164,7 +155,7 @@ impl<Memo: Copy> Search<Memo> for Beam<Memo> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, scorer: &impl Scorer<Memo = Memo>) -> Option<Status> {
+    pub fn advance(&mut self, scorer: &impl Scorer<Memo = Memo>) -> Option<Status> {
         let won = match self.next.nodes.first() {
             Some(root) => root.position.is_won() || self.add_free_moves(scorer, 0),
             None => self.select(scorer),
@@ -189,7 +180,7 @@ impl<Memo: Copy> Search<Memo> for Beam<Memo> {
     }
 
     #[inline(always)]
-    fn frontier(&mut self) -> Frontier<'_, Memo> {
+    pub fn frontier(&mut self) -> Frontier<'_, Memo> {
         Frontier {
             nodes: &self.level.nodes,
             edges: &mut self.edges,
@@ -198,7 +189,7 @@ impl<Memo: Copy> Search<Memo> for Beam<Memo> {
         }
     }
 
-    fn trail(&self) -> &Trail {
+    pub fn trail(&self) -> &Trail {
         &self.trail
     }
 }

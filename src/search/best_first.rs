@@ -8,18 +8,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::frontier::{Edge, Frontier, POLL_NODES, Search, Trail, Tree};
-use crate::game::position::{Bitboards, Key, KeyMap};
+use super::frontier::{Edge, Frontier, POLL_NODES, Trail, Tree};
+use crate::game::position::KeyMap;
 use crate::heuristic::scorer::{Node, Score, Scorer};
-use crate::{Autoplay, CardSet, Status};
+use crate::{Autoplay, Status};
 
 /// More than the legal actions of any position.
 pub(crate) const MAX_CHILDREN: usize = 128;
-
-/// What lookalikes have in common.
-fn stage(bits: &Bitboards) -> Key {
-    Key([bits.home, bits.returnable(), CardSet::EMPTY])
-}
 
 /// A lookalike costs as much as three steps, which did best on the validation seeds.
 fn cost_of_lookalikes(scorer: &impl Scorer, count: usize) -> Score {
@@ -35,7 +30,7 @@ pub(crate) struct BestFirst<Memo> {
     /// The best remaining move of each node, as its score and the node's index: most moves
     /// are never looked at again, so they never enter the heap.
     queue: BinaryHeap<Reverse<i64>>,
-    /// In a diverse search, the number of positions expanded for each [`stage`].
+    /// In a diverse search, the number of positions expanded for each stage.
     lookalikes: Option<KeyMap<u16>>,
 }
 
@@ -74,7 +69,7 @@ impl<Memo: Copy> BestFirst<Memo> {
         let (edge, position) =
             (&mut self.tree.edges[self.spans[node].1 - 1], &self.tree.nodes[node].position);
         let child = position.after(*position.bits(), edge.action(), self.tree.autoplay);
-        let count = expanded.get(stage(&child)).map_or(0, usize::from);
+        let count = expanded.get(child.stage()).map_or(0, usize::from);
         let new = count - edge.parent();
         if new > 0 {
             let score = scorer.add(edge.score(), cost_of_lookalikes(scorer, new));
@@ -117,18 +112,16 @@ impl<Memo: Copy> BestFirst<Memo> {
         } else {
             self.tree.trail.nodes += 1;
             if let Some((counts, node)) = self.lookalikes.as_mut().zip(self.tree.nodes.last()) {
-                let count = counts.entry(stage(node.position.bits())).0;
+                let count = counts.entry(node.position.bits().stage()).0;
                 *count = count.saturating_add(1);
             }
             self.spans.push((self.tree.edges.len(), self.tree.edges.len()));
             None
         }
     }
-}
 
-impl<Memo: Copy> Search<Memo> for BestFirst<Memo> {
     #[inline]
-    fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64) {
+    pub fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64) {
         self.tree.start(root, autoplay, max_nodes);
         self.spans.clear();
         self.queue.clear();
@@ -136,7 +129,7 @@ impl<Memo: Copy> Search<Memo> for BestFirst<Memo> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, scorer: &impl Scorer<Memo = Memo>) -> Option<Status> {
+    pub fn advance(&mut self, scorer: &impl Scorer<Memo = Memo>) -> Option<Status> {
         let Some(newest) = self.spans.last_mut() else {
             return self.begin_expansion();
         };
@@ -176,11 +169,11 @@ impl<Memo: Copy> Search<Memo> for BestFirst<Memo> {
     }
 
     #[inline]
-    fn frontier(&mut self) -> Frontier<'_, Memo> {
+    pub fn frontier(&mut self) -> Frontier<'_, Memo> {
         self.tree.frontier(true)
     }
 
-    fn trail(&self) -> &Trail {
+    pub fn trail(&self) -> &Trail {
         &self.tree.trail
     }
 }

@@ -71,18 +71,6 @@ impl<Memo> Frontier<'_, Memo> {
     }
 }
 
-pub(crate) trait Search<Memo> {
-    /// Forgets the last search, keeping its memory, and begins at `root`.
-    fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64);
-
-    /// Goes on until the frontier needs scoring, or returns how the search ended.
-    fn advance(&mut self, scorer: &impl Scorer<Memo = Memo>) -> Option<Status>;
-
-    fn frontier(&mut self) -> Frontier<'_, Memo>;
-
-    fn trail(&self) -> &Trail;
-}
-
 /// What a search keeps if it expands one position at a time, and may go back to any.
 pub(super) struct Tree<Memo> {
     /// Indexed like the trail.
@@ -101,7 +89,6 @@ impl<Memo> Default for Tree<Memo> {
 }
 
 impl<Memo: Copy> Tree<Memo> {
-    /// See [`Search::start`].
     #[inline(always)]
     pub fn start(&mut self, root: Node<Memo>, autoplay: Autoplay, max_nodes: u64) {
         self.trail.start(&root);

@@ -1,32 +1,11 @@
-//! The choice of a search, and running it on many deals under a scorer that answers at once.
+//! Runs searches to their ends, under a scorer that answers at once.
 
-use super::a_star::AStar;
-use super::any::AnySearch;
-use super::beam::Beam;
-use super::best_first::BestFirst;
-use super::driver::Driver;
-use super::frontier::Search;
-use crate::heuristic::scorer::Scorer;
-use crate::{Action, Autoplay, Position, Record};
-
-/// A way to use a heuristic.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Algorithm {
-    /// Always take the best move to a new position. Each step is one node.
-    Greedy,
-    /// Always expand the best position found so far.
-    BestFirst,
-    /// Best-first search that also charges steps for the positions expanded that look like this one.
-    Diverse,
-    /// Keep the best new positions at each depth.
-    Beam {
-        /// How many: within [`Mode::BEAM_WIDTH`](crate::solver::Mode::BEAM_WIDTH).
-        width: usize,
-    },
-    /// Take scores as the moves to go, and expand the position where they and the moves so far are
-    /// fewest. The win is a shortest if no score is too high. A step cost plays no part.
-    AStar,
-}
+use super::any::{Algorithm, AnySearch};
+use super::expand::expand;
+use super::frontier::POLL_NODES;
+use crate::game::position::Key;
+use crate::heuristic::scorer::{Node, Scorer};
+use crate::{Action, Autoplay, Position, Record, Status};
 
 /// How to search each deal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,20 +16,6 @@ pub struct SearchOptions {
     pub autoplay: Autoplay,
     /// The most positions to expand for a deal. Running out of memory ends a search likewise.
     pub max_nodes: u64,
-    /// Whether a beam follows moves to the foundations unscored, as the solver's does, for tuning it.
-    pub solver_shortcuts: bool,
-}
-
-impl<Memo: Copy> AnySearch<Memo> {
-    pub fn new(options: SearchOptions) -> Self {
-        match options.method {
-            Algorithm::BestFirst => Self::BestFirst(BestFirst::new(false)),
-            Algorithm::Diverse => Self::BestFirst(BestFirst::new(true)),
-            Algorithm::Greedy => Self::Beam(Beam::new(1, false)),
-            Algorithm::Beam { width } => Self::Beam(Beam::new(width, options.solver_shortcuts)),
-            Algorithm::AStar => Self::AStar(AStar::default()),
-        }
-    }
 }
 
 /// Searches deals one after another, reusing its tables.
@@ -66,14 +31,52 @@ pub struct Searcher<S: Scorer> {
 impl<S: Scorer> Searcher<S> {
     /// A searcher with empty tables.
     pub fn new(scorer: S, options: SearchOptions) -> Self {
-        Self { scorer, options, search: AnySearch::new(options) }
+        Self { scorer, options, search: AnySearch::new(options.method) }
+    }
+
+    /// This searcher, with its beam kept out of the positions in `avoided`.
+    pub(crate) fn avoiding(mut self, avoided: &[Key]) -> Self {
+        if let AnySearch::Beam(beam) = &mut self.search {
+            beam.trail.avoided = avoided.into();
+        }
+        self
     }
 
     /// Searches from `position`, giving up once `stop` returns true.
     pub fn search(&mut self, position: &Position, stop: &mut dyn FnMut() -> bool) -> Record {
-        let driver = Driver { autoplay: self.options.autoplay, max_nodes: self.options.max_nodes };
-        let status = driver.run(&mut self.scorer, &mut self.search, position, stop);
+        let status = crate::support::cpu::accelerated(
+            #[inline(always)]
+            || self.run(position, stop),
+        );
         self.search.trail().record(status)
+    }
+
+    #[inline(always)]
+    fn run(&mut self, position: &Position, stop: &mut dyn FnMut() -> bool) -> Status {
+        let SearchOptions { autoplay, max_nodes, .. } = self.options;
+        let (Self { scorer, search, .. }, mut next_poll) = (self, POLL_NODES);
+        search.start(Node::root(scorer, *position, autoplay), autoplay, max_nodes);
+        loop {
+            if let Some(status) = search.advance(scorer) {
+                return status;
+            }
+            let frontier = search.frontier();
+            for (parent, node) in frontier.nodes.iter().enumerate() {
+                let (actions, first) = (frontier.actions(node), frontier.edges.len());
+                let cost = scorer.cost_of(if frontier.counts_steps { node.steps + 1 } else { 0 });
+                expand(scorer, node, parent, actions, autoplay, frontier.edges);
+                for edge in &mut frontier.edges[first..] {
+                    *edge = edge.rescored(scorer.add(edge.score(), cost));
+                }
+                next_poll -= 1;
+                if next_poll == 0 {
+                    if stop() {
+                        return Status::Unknown;
+                    }
+                    next_poll = POLL_NODES;
+                }
+            }
+        }
     }
 
     /// The actions that lead to the position which the last search's record describes.
@@ -106,12 +109,11 @@ mod tests {
             Algorithm::Greedy,
             Algorithm::BestFirst,
             Algorithm::Diverse,
-            Algorithm::Beam { width: 5 },
+            Algorithm::Beam(5),
             Algorithm::AStar,
         ] {
             let autoplay = Autoplay::Safe;
-            let options =
-                SearchOptions { method, autoplay, max_nodes: 200, solver_shortcuts: false };
+            let options = SearchOptions { method, autoplay, max_nodes: 200 };
             let mut batched = Batched::new(deals(), options, 0.5, true);
             loop {
                 let mut features = Vec::new();

@@ -17,10 +17,8 @@ use super::proof::{Exhaustive, Refutation};
 use super::shortest::Shortest;
 use crate::game::position::Key;
 use crate::heuristic::{Heuristic, Tracked};
-use crate::search::any::AnySearch;
 use crate::search::beam::Beam;
-use crate::search::driver::Driver;
-use crate::search::frontier::Search;
+use crate::search::{Algorithm, SearchOptions, Searcher};
 use crate::support::cpu::accelerated;
 use crate::support::random::{Purpose, Random};
 use crate::{Action, Autoplay, Build, Position, Status, Target};
@@ -66,9 +64,9 @@ impl Portfolio<'_> {
         }
 
         // In every game with a switch, the exhaustive search is quicker by errands than by moves.
-        let new = if rules.has_switches() { Exhaustive::by_errands } else { Exhaustive::new };
+        let (by_errands, memory) = (rules.has_switches(), self.max_memory / 2);
         let mut exhaustive =
-            new(self.root, self.autoplay, self.max_memory / 2).avoiding(self.avoided);
+            Exhaustive::new(self.root, self.autoplay, self.avoided, by_errands, memory);
         let mut refutation = Refutation::new(self.root, self.max_memory / 8 * 3);
         let tuned = Weights::tuned_for(rules, false);
         let (mut weights, mut random) = (*tuned, Random::new(0, Purpose::Restarts));
@@ -170,10 +168,10 @@ impl Portfolio<'_> {
                         continue;
                     }
                     assert!(bits.allows(rules, action), "a search makes legal moves");
-                    let stage = (bits.home, bits.returnable());
+                    let stage = bits.stage();
                     bits = self.root.after(bits, action, self.autoplay);
                     win.push(action);
-                    if stage != (bits.home, bits.returnable()) {
+                    if stage != bits.stage() {
                         since = keys.len();
                     } else if let Some(again) =
                         keys[since..].iter().position(|&key| key == bits.key())
@@ -193,11 +191,12 @@ impl Portfolio<'_> {
     fn beam(&mut self, width: usize, depth: u32) -> Option<Vec<Action>> {
         let width = width.min(self.max_memory / Beam::<Tracked<i32>>::BYTES_PER_WIDTH).max(1);
         let max_nodes = (u64::from(depth) * (width as u64 + 4)).min(self.nodes_left);
-        let mut beam = AnySearch::Beam(Beam::new(width, true).avoiding(self.avoided));
-        let driver = Driver { autoplay: self.autoplay, max_nodes };
-        let status = driver.run(&mut Heuristic::for_short_wins(), &mut beam, &self.root, self.stop);
-        self.nodes_left -= beam.trail().nodes;
-        (status == Status::Solved).then(|| self.replay(&beam.trail().path()))?
+        let (method, autoplay) = (Algorithm::SolverBeam(width), self.autoplay);
+        let options = SearchOptions { method, autoplay, max_nodes };
+        let mut beam = Searcher::new(Heuristic::for_short_wins(), options).avoiding(self.avoided);
+        let record = beam.search(&self.root, self.stop);
+        self.nodes_left -= record.nodes;
+        (record.status == Status::Solved).then(|| self.replay(&beam.path()))?
     }
 
     /// Replaces `win` by one with fewer moves, if a beam finds one. Says if the beam won at all.

@@ -95,21 +95,12 @@ pub struct Solver {
 impl Solver {
     /// Solves `position`.
     pub fn solve(&mut self, position: &Position, options: &SolveOptions) -> Solution {
-        self.solve_until(position, options, &mut || false)
+        self.solve_avoiding(position, &[], options, &mut || false)
     }
 
-    /// Solves `position`, giving up once `stop` returns true. It is called every few milliseconds.
-    pub fn solve_until(
-        &mut self,
-        position: &Position,
-        options: &SolveOptions,
-        stop: &mut dyn FnMut() -> bool,
-    ) -> Solution {
-        self.solve_avoiding(position, &[], options, stop)
-    }
-
-    /// [`Self::solve_until`], where no win may pass through the positions in `avoided`. The verdict
-    /// is about such wins, and the lower bound about any.
+    /// [`Self::solve`], where no win may pass through the positions in `avoided`. The verdict is
+    /// about such wins, and the lower bound about any. It gives up once `stop` returns true, which
+    /// is called every few milliseconds.
     ///
     /// Those positions must differ from `position` only by moves that can be taken back, as those
     /// that `mask_repeats` remembers do. A move home then leaves them all behind, so sending a

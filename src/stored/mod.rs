@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use crate::env::{Batch, Episode, Settings};
 use crate::game::DealsWithRules;
 pub use crate::support::format::{Format, Unreadable, Unwritten};
+use crate::support::step_pool::StepPool;
 use crate::{Autoplay, Game, Position};
 
 const GAME: Format = Format { name: "game", tag: *b"FCgm", version: 3 };
@@ -74,7 +75,7 @@ pub fn write_vector_env(batch: &Batch, threads: Option<usize>) -> Unwritten<impl
 pub fn read_vector_env(bytes: &[u8]) -> Result<(Batch, Option<usize>), Unreadable> {
     let (settings, rows) = read_settings_and_state(VECTOR_ENV, bytes)?;
     let v1::Rows { episodes, autoreset, threads } = rows;
-    let (episodes, workers) = (episodes.into_owned(), Default::default());
+    let (episodes, workers) = (episodes.into_owned(), StepPool::new(1));
     Ok((Batch { settings, episodes, autoreset, workers }, threads))
 }
 

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::env::{self, OnIllegal, Reward, episode, history};
+use crate::env::{self, OnIllegal, Reward, episode::Phase, history};
 use crate::game::position::Key;
 use crate::support::memory::list;
 use crate::support::random::Random;
@@ -67,14 +67,6 @@ pub struct Episode {
     sampler: u128,
     origin: Origin,
     history: Option<History>,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Phase {
-    Running,
-    Terminated,
-    Truncated,
-    NotStarted,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -151,13 +143,7 @@ impl From<Game<'_>> for game::Game {
 
 impl From<&env::Episode> for Episode {
     fn from(live: &env::Episode) -> Self {
-        let env::Episode { position, legal, steps, moves, origin, .. } = *live;
-        let phase = match live.phase {
-            episode::Phase::Running => Phase::Running,
-            episode::Phase::Terminated => Phase::Terminated,
-            episode::Phase::Truncated => Phase::Truncated,
-            episode::Phase::NotStarted => Phase::NotStarted,
-        };
+        let env::Episode { position, legal, steps, moves, phase, origin, .. } = *live;
         let [deals, sampler] = [&live.deals, &live.sampler].map(|random| random.0.state());
         let history = live.history.as_ref().map(|history| {
             let (stage, keys) = history.to_keys();
@@ -169,13 +155,7 @@ impl From<&env::Episode> for Episode {
 
 impl From<Episode> for env::Episode {
     fn from(stored: Episode) -> Self {
-        let Episode { position, legal, steps, moves, origin, .. } = stored;
-        let phase = match stored.phase {
-            Phase::Running => episode::Phase::Running,
-            Phase::Terminated => episode::Phase::Terminated,
-            Phase::Truncated => episode::Phase::Truncated,
-            Phase::NotStarted => episode::Phase::NotStarted,
-        };
+        let Episode { position, legal, steps, moves, phase, origin, .. } = stored;
         let [deals, sampler] =
             [stored.deals, stored.sampler].map(|state| Random(Pcg64Mcg::new(state)));
         let history = stored.history.map(|History { seen, stage }| {

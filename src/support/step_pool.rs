@@ -21,13 +21,11 @@ use rayon_core::{ThreadPool, ThreadPoolBuilder};
 const SPIN: Duration = Duration::from_micros(100);
 
 /// The calling thread and some helpers, which start on first use.
-#[derive(Debug)]
 pub struct StepPool {
     threads: usize,
     helpers: Option<Helpers>,
 }
 
-#[derive(Debug)]
 struct Helpers {
     pool: ThreadPool,
     process: u32,
@@ -47,12 +45,6 @@ struct JobOffer {
     /// For each helper, whether it is watching for offers, or has been asked to.
     watching: Box<[AtomicBool]>,
     has_panicked: AtomicBool,
-}
-
-impl std::fmt::Debug for JobOffer {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_struct("JobOffer").finish_non_exhaustive()
-    }
 }
 
 impl StepPool {
@@ -193,18 +185,6 @@ fn spin_until(mut condition: impl FnMut() -> bool) -> bool {
             return false;
         }
         std::thread::yield_now();
-    }
-}
-
-impl Default for StepPool {
-    fn default() -> Self {
-        Self::new(1)
-    }
-}
-
-impl Clone for StepPool {
-    fn clone(&self) -> Self {
-        Self::new(self.threads)
     }
 }
 

@@ -201,7 +201,7 @@ impl<'a> Trainer<'a> {
         watch: impl FnMut(usize) -> Result<(), E>,
     ) -> Result<f64, E> {
         let (method, autoplay) = (Algorithm::Greedy, Autoplay::Safe);
-        let options = SearchOptions { method, autoplay, max_nodes: 300, solver_shortcuts: false };
+        let options = SearchOptions { method, autoplay, max_nodes: 300 };
         let (network, rules, mut won) = (&self.learner.network, self.dealer.first(), Vec::new());
         map_in_order(
             &mut won,

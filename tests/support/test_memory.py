@@ -91,13 +91,13 @@ check("boards", lambda: fc.evaluate(fc.Policy("random"), boards=boards, max_step
 """,
     "a policy's beam": """
 from freecell._evaluation.chunks import GamesToPlay
+from freecell._evaluation.job import Job
 
 # The policy's arrays would run out first, so this caps only the step between two of its calls.
 def deepened(depths):
-    options = {"observation": "cards", "autoplay": "safe", "record": False}
-    options |= {"mask_repeats": False, "max_steps": 300, "rng_seed": 0}
-    options["search"] = ("beam", 10**9, 10_000)
-    playout = fc._core.Playout(GamesToPlay(fc._core.Deals(seeds=[0]), 1), **options)
+    job = Job(None, "beam", "safe", False, 1, 10**9, 10_000, 300, 0)
+    games = GamesToPlay(fc._core.Deals(seeds=[0]), 1)
+    playout = fc._core.Playout(games, job, "beam", observation="cards", mask_repeats=False)
     for _ in range(depths):
         playout.branch(np.zeros((len(playout), 260), np.float32), 1)
     return playout

@@ -24,25 +24,19 @@ def play(
     """
     if policy._builtin == "random":
         playout.play_randomly()
-    context = state = None
+    context, state, temperature = None, None, policy._temperature or 1
     cost, states = _Cost(count), States(goes_back=search not in (None, "beam"))
     while rows := len(playout):
         observations, masks = playout.observe()
         if policy._context:
             context = Context(playout.positions(), playout.steps(), playout.draws(_FUNCTION), state)
         if search:
-            scores = policy.scores(observations, masks, context)
+            answer: Any = policy.scores(observations, masks, context)
         else:
-            actions = policy._act(observations, masks, context, playout.draws(_SAMPLING))
-        going_on = cost.charge(playout, context, max_nodes) if context else np.arange(rows)
-        if search:
-            parents = playout.branch(scores, policy._temperature or 1)
-        elif context:
-            games = playout.games()
-            playout.step(actions[going_on])
-            parents = states.rows + going_on[np.searchsorted(games, playout.games())]
-        else:
-            playout.step(actions)
+            answer = policy._act(observations, masks, context, playout.draws(_SAMPLING))
+        if context:
+            cost.charge(playout, context, max_nodes)
+        parents = playout.branch(answer, temperature) if search else playout.step(answer)
         if context:
             states.add(context.state, rows)
             state = states.of(parents)
@@ -56,10 +50,8 @@ class _Cost:
         self.nodes = np.zeros(games, np.int64)
         self.has_read = self.has_added = False
 
-    def charge(
-        self, playout: _core.Playout, context: Context, max_nodes: int | None
-    ) -> NDArray[np.intp]:
-        """Counts one call, stops the games that are over the budget, and gives the others' rows."""
+    def charge(self, playout: _core.Playout, context: Context, max_nodes: int | None) -> None:
+        """Counts one call, and stops the games that are over the budget."""
         games, added = playout.games(), context._added
         self.has_read |= context._has_read
         self.has_added |= added is not None
@@ -67,7 +59,6 @@ class _Cost:
         is_over = self.nodes[games] > (np.inf if max_nodes is None else max_nodes)
         for game in np.unique(games[is_over]).tolist():
             playout.stop(game)
-        return np.flatnonzero(~is_over)
 
     def results(self) -> dict[str, NDArray[Any]]:
         is_known = self.has_added or not self.has_read

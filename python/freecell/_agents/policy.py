@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from freecell import _core
-from freecell._agents import baseline, choosing
+from freecell._agents import baseline
 from freecell._agents.answers import on_cpu, real_numbers
-from freecell._agents.choosing import Masks, Scores
+from freecell._agents.baseline import Floats, Masks
 from freecell._agents.wrapping import refuse_bare_network
 from freecell._support.errors import WrongType
 from freecell._support.options import (
@@ -99,7 +99,7 @@ class Policy(PicklableValue):
         actions = self._act(observations, masks, context, draws)
         return int(actions[0]) if is_one else actions
 
-    def scores(self, observation: ArrayLike, mask: ArrayLike, context: Any = None) -> Scores:
+    def scores(self, observation: ArrayLike, mask: ArrayLike, context: Any = None) -> Floats:
         """A score for each action, in the shape of `mask`, and minus infinity outside it."""
         observations, masks, is_one = self._batch(observation, mask)
         scores = _checked_scores(self._ask(observations, masks, context), masks)
@@ -153,7 +153,8 @@ class Policy(PicklableValue):
         returned = self._ask(observations, masks, context)
         temperature = 1.0 if self._builtin == "random" else self._temperature
         if temperature or _has_rows(returned):
-            return choosing.choose(_checked_scores(returned, masks), masks, temperature, draws)
+            flags = np.ascontiguousarray(masks).view(np.uint8)
+            return _core.choose(_checked_scores(returned, masks), flags, temperature, draws)
         try:
             return _core.action_batch(returned, len(masks))
         except ValueError as error:
@@ -175,7 +176,7 @@ def _has_rows(returned: Any) -> bool:
     return bool(np.ndim(returned) > 1)
 
 
-def _checked_scores(returned: Any, masks: Masks) -> Scores:
+def _checked_scores(returned: Any, masks: Masks) -> Floats:
     scores = real_numbers("policy", returned)
     if scores.shape == masks.shape[:1]:
         raise ValueError(

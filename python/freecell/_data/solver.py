@@ -163,14 +163,7 @@ def solve(
             one with few cells takes gigabytes.
     """
     game, episode, autoplay = _position(game, autoplay)
-    solver = _core.Solver(
-        mode=mode,
-        autoplay=autoplay,
-        max_nodes=max_nodes,
-        timeout=timeout,
-        beam_width=beam_width,
-        max_memory=max_memory,
-    )
+    solver = _core.Solver(mode, autoplay, max_nodes, timeout, beam_width, max_memory)
     status, actions, moves, nodes, lower_bound = solver.solve(game, episode)
     return Solution(_core.STATUSES[status], actions, moves, nodes, lower_bound)
 
@@ -197,14 +190,7 @@ def solve_many(
     """
     if autoplay is None:
         boards, autoplay = with_autoplay(boards)
-    solver = _core.Solver(
-        mode=mode,
-        autoplay=autoplay,
-        max_nodes=max_nodes,
-        timeout=timeout,
-        beam_width=beam_width,
-        max_memory=max_memory,
-    )
+    solver = _core.Solver(mode, autoplay, max_nodes, timeout, beam_width, max_memory)
     listed = _core.Deals(seeds=seeds, deals=deals, boards=boards, rules=rules)
     with progress("Solving", len(listed)) as report:
         status, moves, nodes, bounds, ends, actions = solver.solve_many(listed, threads, report)
@@ -227,14 +213,7 @@ def hint(
     Raises `BudgetExhausted` if the budget, as in `solve`, runs out first.
     """
     game, episode, autoplay = _position(game, None)
-    solver = _core.Solver(
-        mode="short",
-        autoplay=autoplay,
-        max_nodes=max_nodes,
-        timeout=timeout,
-        beam_width=_HINT_BEAM_WIDTH,
-        max_memory=max_memory,
-    )
+    solver = _core.Solver("short", autoplay, max_nodes, timeout, _HINT_BEAM_WIDTH, max_memory)
     return solver.hint(game, episode)
 
 

@@ -2,7 +2,7 @@
 
 import operator
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -55,27 +55,21 @@ class Job:
 
     def check(self, games: GamesToPlay) -> None:
         """Refuses bad options before any work is done, also those that this agent ignores."""
-        if isinstance(self.agent, Policy) and self.search is not None:
-            if interface.traits(self.agent).name == "random":
-                raise ValueError(f'"random" takes no search, but got search={self.search!r}')
-            if self.search == OWN_SEARCH and not interface.traits(self.agent).has_context:
-                raise ValueError(f"search={OWN_SEARCH!r} is for a Policy with context=True")
-            if self.search == "greedy":
+        if isinstance(self.agent, Heuristic):
+            if self.search == "diverse" and not self.agent.step_cost:
                 raise ValueError(
-                    'search="greedy" is for a Heuristic: a Policy plays with no search'
+                    "diverse search charges three steps for each lookalike, so the heuristic needs "
+                    "a step_cost: give it one, or use best-first search"
                 )
-        elif (
-            isinstance(self.agent, Heuristic)
-            and self.search == "diverse"
-            and not self.agent.step_cost
-        ):
-            raise ValueError(
-                "diverse search charges three steps for each lookalike, so the heuristic needs a "
-                "step_cost: give it one, or use best-first search"
-            )
-        search = self.search if isinstance(self.agent, Heuristic) else "beam"
-        self._search(Heuristic("heineman"), search, games[range(0)])
-        self._playout(Policy("random"), self._search_of_policy, games[range(0)])
+            self._search(self.agent, games[range(0)])
+            return
+        if self.search and interface.traits(self.agent).name == "random":
+            raise ValueError(f'"random" takes no search, but got search={self.search!r}')
+        if self.search == OWN_SEARCH and not interface.traits(self.agent).has_context:
+            raise ValueError(f"search={OWN_SEARCH!r} is for a Policy with context=True")
+        if self.search == "greedy":
+            raise ValueError('search="greedy" is for a Heuristic: a Policy plays with no search')
+        self._playout(self.agent, games[range(0)])
 
     @property
     def runs_python(self) -> bool:
@@ -84,7 +78,7 @@ class Job:
     @property
     def _search_of_policy(self) -> str | None:
         """The search that the engine makes with a policy's scores, if any."""
-        return self.search if isinstance(self.agent, Policy) and self.search != OWN_SEARCH else None
+        return None if self.search == OWN_SEARCH else self.search
 
     def settings(self) -> dict[str, Any]:
         """The options that bear on the results, and no others, as JSON values."""
@@ -104,7 +98,7 @@ class Job:
             )
         start = time.perf_counter()
         if isinstance(self.agent, Heuristic):
-            results = self._search(self.agent, self.search, games)
+            results = self._search(self.agent, games)
         else:
             results = self._play_in_batches(self.agent, games)
         return results | {"seconds": np.array(time.perf_counter() - start)}
@@ -121,35 +115,17 @@ class Job:
         ]
         return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
-    def _search(self, heuristic: Heuristic, search: str | None, games: GamesToPlay) -> Results:
-        return _core.search_deals(
-            interface.scorer(heuristic),
-            games,
-            search=search,
-            max_nodes=self.max_nodes,
-            beam_width=self.beam_width,
-            autoplay=self.autoplay,
-            max_steps=self.max_steps,
-            threads=self.threads,
-            step_cost=heuristic.step_cost,
-            record=self.record,
-        )
+    def _search(self, heuristic: Heuristic, games: GamesToPlay) -> Results:
+        return _core.search_deals(interface.scorer(heuristic), games, self, heuristic.step_cost)
 
-    def _playout(self, policy: Policy, search: str | None, games: GamesToPlay) -> _core.Playout:
+    def _playout(self, policy: Policy, games: GamesToPlay) -> _core.Playout:
         # Each step is a node, so a budget of nodes also bounds the steps.
-        is_own = self.search == OWN_SEARCH
-        return _core.Playout(
-            games,
-            **interface.playout_options(policy),
-            autoplay=self.autoplay,
-            max_steps=self.max_nodes if is_own else self.max_steps,
-            rng_seed=self.rng_seed,
-            record=self.record,
-            search=None if search is None else (search, self.max_nodes, self.beam_width),
-        )
+        job = replace(self, max_steps=self.max_nodes) if self.search == OWN_SEARCH else self
+        options = interface.playout_options(policy)
+        return _core.Playout(games, job, self._search_of_policy, **options)
 
     def _play_policy(self, policy: Policy, games: GamesToPlay) -> Results:
-        playout = self._playout(policy, self._search_of_policy, games)
+        playout = self._playout(policy, games)
         budget = operator.index(self.max_nodes) if self.search else None
         results = playing.play(policy, playout, games.count, self._search_of_policy, budget)
         if self.search == OWN_SEARCH and NOT_COUNTED in results["nodes"]:

@@ -7,7 +7,7 @@ from freecell._core import Game
 
 Frame = str | NDArray[np.uint8] | None
 
-RENDER_MODES = ["ansi", "rgb_array", "human"]
+RENDER_MODES: list[str] = ["ansi", "rgb_array", "human"]
 
 
 def check_render_mode(render_mode: str | None) -> str | None:

@@ -26,10 +26,8 @@ def animate(self: Game, file: str | PathLike[str] | IO[bytes]) -> None:
     save(self, file)
 
 
-def _repr_png_(self: Game) -> bytes:
-    from freecell._render.picture import png
-
-    return png(self)
+def _repr_png_(self: Game) -> bytes | None:
+    return picture(self)._repr_png_()
 
 
 def install() -> None:

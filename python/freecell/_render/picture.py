@@ -1,6 +1,5 @@
 """The board as a picture. It needs no system font: Pillow brings one, and the suits are drawn."""
 
-import io
 import math
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
@@ -71,13 +70,6 @@ def draw(game: Game, moved: Collection[int] = ()) -> Image.Image:
     for left, column in zip(_column_lefts(rules), game.columns, strict=True):
         put(column, left, _COLUMNS_TOP)
     return picture
-
-
-def png(game: Game) -> bytes:
-    """The picture as a PNG file."""
-    file = io.BytesIO()
-    draw(game).save(file, "PNG")
-    return file.getvalue()
 
 
 def _size(rules: Rules) -> tuple[int, int]:

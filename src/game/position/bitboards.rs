@@ -3,6 +3,7 @@
 //! Nothing here knows which column or cell a card is in, so positions that differ only in the
 //! order of their columns or cells have the same bitboards.
 
+use super::Key;
 use crate::{Action, ActionSet, Autoplay, Build, Card, CardSet, Rules, Target};
 
 /// What each card rests on, and which cards are exposed.
@@ -75,6 +76,12 @@ impl Bitboards {
     #[inline]
     pub fn returnable(&self) -> CardSet {
         self.well_placed() | self.in_cell | self.bottom
+    }
+
+    /// What only a move that cannot be taken back changes.
+    #[inline]
+    pub fn stage(&self) -> Key {
+        Key([self.home, self.returnable(), CardSet::EMPTY])
     }
 
     /// These sets without the choice of parent: all well-placed cards count as `on_low`.

@@ -50,7 +50,7 @@ impl Position {
     ///
     /// let position = Position::from_seed(Rules::STANDARD, 7);
     /// let mut row = [[0; 2]; 52];
-    /// Canvas::bytes(View::Cards, row.as_flattened_mut()).write(0, &position);
+    /// Canvas::bytes(View::Cards, row.as_flattened_mut()).write([&position]);
     /// assert_eq!(Position::from_cards(Rules::STANDARD, &row), Ok(position));
     /// ```
     ///

@@ -67,7 +67,7 @@ impl Row {
 ///
 /// let scorer = FromScratch::new(ValueNetwork::learned().scorer(), 0.0);
 /// let (method, autoplay) = (Algorithm::Greedy, Autoplay::Safe);
-/// let options = SearchOptions { method, autoplay, max_nodes: 300, solver_shortcuts: false };
+/// let options = SearchOptions { method, autoplay, max_nodes: 300 };
 /// let deal = Position::from_seed(Rules::STANDARD, 7);
 /// assert_eq!(Searcher::new(scorer, options).search(&deal, &mut || false).status, Status::Solved);
 /// ```

@@ -136,8 +136,9 @@ mod tests {
                 }
             }
             root.collect(autoplay);
-            let [plain, (status, win)] = [Exhaustive::new, Exhaustive::by_errands]
-                .map(|new| new(root, autoplay, usize::MAX).resume(u64::MAX, &mut || false));
+            let search = |by_errands| Exhaustive::new(root, autoplay, &[], by_errands, usize::MAX);
+            let [plain, (status, win)] =
+                [false, true].map(|by_errands| search(by_errands).resume(u64::MAX, &mut || false));
             assert_eq!(status, plain.0, "seed {seed}");
             if status == Status::Solved {
                 assert!(spell_out(&root, &win, autoplay).unwrap().1.is_won(), "seed {seed}");

@@ -53,14 +53,26 @@ pub struct Exhaustive {
 }
 
 impl Exhaustive {
-    /// A search from `root`, which is not won and has no card due under `autoplay`.
-    pub fn new(root: Position, autoplay: Autoplay, max_bytes: usize) -> Self {
+    /// A search from `root`, which is not won and has no card due under `autoplay`. It keeps out of
+    /// the positions in `avoided`.
+    ///
+    /// With `by_errands` it goes by errands wherever they miss no win, and its wins are longer.
+    /// Errands put a win's moves in another order, so they do not serve if any position is avoided.
+    pub fn new(
+        root: Position,
+        autoplay: Autoplay,
+        avoided: &[Key],
+        by_errands: bool,
+        max_bytes: usize,
+    ) -> Self {
         let mut seen = KeySet::default();
-        seen.insert(root.bits().key());
+        for &key in avoided.iter().chain([&root.bits().key()]) {
+            seen.insert(key);
+        }
         Self {
             root,
             autoplay,
-            goes_by_errands: false,
+            goes_by_errands: by_errands && avoided.is_empty() && Errands::serve(&root, autoplay),
             seen,
             links: Vec::new(),
             lookalikes: Lookalikes::new(max_bytes / 64),
@@ -69,22 +81,6 @@ impl Exhaustive {
             nodes: 0,
             is_full: false,
         }
-    }
-
-    /// The same, by errands wherever they miss no win. Its wins are longer.
-    pub fn by_errands(root: Position, autoplay: Autoplay, max_bytes: usize) -> Self {
-        let goes_by_errands = Errands::serve(&root, autoplay);
-        Self { goes_by_errands, ..Self::new(root, autoplay, max_bytes) }
-    }
-
-    /// This search, kept out of the positions in `avoided`. With any, it makes plain moves: errands
-    /// put a win's moves in another order, which may pass through one.
-    pub fn avoiding(mut self, avoided: &[Key]) -> Self {
-        for &key in avoided {
-            self.seen.insert(key);
-        }
-        self.goes_by_errands &= avoided.is_empty();
-        self
     }
 
     /// Expands up to `nodes` more positions. Returns the verdict, and the actions if that is a win.

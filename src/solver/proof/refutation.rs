@@ -199,7 +199,7 @@ mod tests {
                     root.play(action).unwrap();
                 }
             }
-            let mut exact = Exhaustive::new(root, Autoplay::Off, usize::MAX);
+            let mut exact = Exhaustive::new(root, Autoplay::Off, &[], false, usize::MAX);
             let is_lost = exact.resume(u64::MAX, &mut || false).0 == Status::Unsolvable;
             assert_eq!(proves::<Exact>(root), is_lost, "seed {seed}");
             let is_proved_roughly = proves::<Rough>(root);
