@@ -1,7 +1,7 @@
 """Train a language model on FreeCell puzzles with TRL's GRPO, rewarded by `text.reward`.
 
     pip install ".[trl]"
-    python examples/train_grpo.py --model HuggingFaceTB/SmolLM2-135M-Instruct --level 1
+    python examples/train_grpo.py --model MODEL --level 1
 
 GRPO learns from the differences between replies to one puzzle, so it needs a model that sometimes
 writes a useful move. While `frac_reward_zero_std` in the log stays at 1, nothing is being learned.
@@ -48,12 +48,13 @@ def main() -> None:
         output_dir=str(out),
         max_steps=args.steps,
         num_generations=args.generations,
-        per_device_train_batch_size=args.generations,
+        # One reply at a time: for eight at once, even a model of 135M weights needs over 24 GB.
+        per_device_train_batch_size=1,
+        gradient_accumulation_steps=args.generations,
         max_completion_length=args.max_tokens,
         seed=args.seed,
         use_cpu=not on_gpu,
         bf16=on_gpu,
-        gradient_checkpointing=on_gpu,
         logging_steps=1,
         save_steps=50,
         save_total_limit=2,
