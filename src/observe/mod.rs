@@ -28,8 +28,8 @@ pub use reach::REACH_FEATURES;
 
 use crate::{Card, Position};
 
-/// A way to show a position as a two-dimensional array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A way to show a position as a two-dimensional array. Stored environments rely on the order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum View {
     /// For each card, the floats named in [`CARD_FEATURES`].
     Features,

@@ -318,10 +318,6 @@ impl PyPositions {
         })
     }
 
-    fn __bytes__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        self.to_bytes(py)
-    }
-
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<super::pickling::Reduced<'py>> {
         let class: Bound<PyType> = py.get_type::<Self>();
         Ok((class.getattr("from_bytes")?, (self.to_bytes(py)?,)))

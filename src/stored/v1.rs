@@ -10,9 +10,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::env::{self, OnIllegal, Reward, episode::Phase, history};
 use crate::game::position::Key;
+use crate::observe::View;
 use crate::support::memory::list;
 use crate::support::random::Random;
-use crate::{ActionSet, Autoplay, CardSet, Deals, Origin, Position, Rules, game, observe};
+use crate::{ActionSet, Autoplay, CardSet, Deals, Origin, Position, Rules, game};
 
 #[derive(Serialize, Deserialize)]
 pub struct Game<'a> {
@@ -36,13 +37,6 @@ pub struct Settings<'a> {
     mask_repeats: bool,
     max_steps: Option<u64>,
     pool: Option<Cow<'a, Deals>>,
-}
-
-#[derive(Serialize, Deserialize)]
-enum View {
-    Features,
-    Cards,
-    Grid,
 }
 
 /// The state of a vector environment.
@@ -108,11 +102,7 @@ impl From<Settings<'_>> for env::Settings {
     fn from(stored: Settings) -> Self {
         Self {
             rules: stored.rules,
-            view: match stored.view {
-                View::Features => observe::View::Features,
-                View::Cards => observe::View::Cards,
-                View::Grid => observe::View::Grid,
-            },
+            view: stored.view,
             autoplay: stored.autoplay,
             reward: stored.reward,
             step_penalty: stored.step_penalty,

@@ -190,7 +190,7 @@ def test_concat():
     [
         lambda positions: fc.Positions.from_bytes(positions.to_bytes()),
         lambda positions: pickle.loads(pickle.dumps(positions)),
-        lambda positions: fc.Positions.from_bytes(memoryview(bytearray(bytes(positions)))),
+        lambda positions: fc.Positions.from_bytes(memoryview(bytearray(positions.to_bytes()))),
         copy.deepcopy,
     ],
 )

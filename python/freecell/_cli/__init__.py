@@ -67,15 +67,11 @@ def _top(
     Exit codes: 0 done or solved, 1 unsolvable, no win or a failed audit, 2 bad input, 3 unknown,
     4 failed.
     """
-    if version or cpu or context.invoked_subcommand is None:
-        print(
-            f"freecell {_core.__version__}"
-            if version
-            else _core.cpu()
-            if cpu
-            else context.get_help()
-        )
+    if version or cpu:
+        print(f"freecell {_core.__version__}" if version else _core.cpu())
         raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
