@@ -134,10 +134,8 @@ def _options_of(agent: "Agent", given: dict[str, Any], is_alone: bool) -> dict[s
 
     own = dict(given)
     # In a comparison, a search that a policy cannot take is for the other side.
-    cannot_search = traits(agent.player).name == "random" or own.get("search") in (
-        "greedy",
-        "a-star",
-    )
+    is_for_heuristics = own.get("search") in ("greedy", "a-star")
+    cannot_search = is_for_heuristics or traits(agent.player).name == "random"
     if isinstance(agent.player, freecell.Policy) and cannot_search and not is_alone:
         own.pop("search", None)
     search = search_of(agent.player, own.get("search"), "max_nodes" in own)

@@ -72,7 +72,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
         boards: Boards | None = None,
         render_mode: str | None = None,
     ) -> None:
-        settings = _core.Settings(**locals())
+        settings = _core.Settings(**locals())  # The engine picks out its options by name.
         self.render_mode = frames.check_render_mode(render_mode)
         self._episode = _core.Episode(settings)
         self._observation = observation
@@ -142,7 +142,7 @@ class FreeCellEnv(PicklableEnv, gymnasium.Env[Any, Any]):
         # The first reset does this itself.
         if self._episode.started and isinstance(value, np.random.Generator):
             self._episode.seed(int(value.integers(2**63)))
-        self._np_random, self._np_random_seed = value, -1
+        self._np_random, self._np_random_seed = value, -1  # Gymnasium's mark for "assigned".
 
     def legal_actions(self) -> NDArray[np.int64]:
         """The legal actions, ascending. Empty once there are none."""

@@ -95,7 +95,7 @@ class FreeCellVectorEnv(PicklableEnv, VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         copy: bool = True,
     ) -> None:
-        settings = _core.Settings(**locals())
+        settings = _core.Settings(**locals())  # The engine picks out its options by name.
         self.render_mode = frames.check_render_mode(render_mode)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}

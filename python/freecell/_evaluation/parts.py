@@ -62,12 +62,8 @@ def decode_version_1(content: bytes, stamp: bytes, key: str) -> Table:
     import pyarrow as pa
 
     table = _parse(content, stamp)
-    types = dict.fromkeys((key, "status", *tables.COUNTS), "int64")
-    types |= {
-        key: "uint64" if key == "seed" else "int64",
-        "status": "string",
-        "cards_home": "uint8",
-    }
+    types = {key: "uint64" if key == "seed" else "int64", "status": "string"}
+    types |= dict.fromkeys(tables.COUNTS, "int64") | {"cards_home": "uint8"}
     if table.schema != pa.schema(types) or any(column.null_count for column in table.columns):
         raise Damaged("its columns are not those of a run")
     return tables.from_version_1(table)

@@ -88,11 +88,8 @@ def evaluate(
     if check_flag("record", record):
         described["record"] = True
     games = GamesToPlay(chosen, total_rows(described), described.get("repeats", 1))
-    size = (
-        None
-        if chunk_size is None
-        else check_integer("chunk_size", chunk_size, 1, chunks.MOST_GAMES)
-    )
+    if chunk_size is not None:
+        chunk_size = check_integer("chunk_size", chunk_size, 1, chunks.MOST_GAMES)
     if executor is not None:
         executors.check_executor(executor)
         threads = 1 if threads is None else threads
@@ -121,7 +118,7 @@ def evaluate(
 
     kept_boards = boards_of(chosen)
     with folder.claimed(kept_boards) if folder else contextlib.nullcontext():
-        played = _play(job, games, settings, executor, size, folder)
+        played = _play(job, games, settings, executor, chunk_size, folder)
         return Report.__new__(Report)._fill(settings, kept_boards, *played)
 
 

@@ -104,7 +104,9 @@ class Runs:
     def _label(self) -> str:
         """Runs named "ppo-1" and "ppo-2" are "2 runs of ppo-*"."""
         names = [report._settings["name"] for report in self._reports]
-        name = os.path.commonprefix(names)
+        name = names[0]
+        while not all(other.startswith(name) for other in names):
+            name = name[:-1]
         if len(set(names)) > 1:
             name = f"{name}*" if name else f"{names[0]} and others"
         return f"{len(self)} runs of {summary.label(self._reports[0]._settings | {'name': name})}"

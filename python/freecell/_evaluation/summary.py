@@ -60,11 +60,8 @@ def game(settings: dict[str, Any]) -> str:
 def summary(
     settings: dict[str, Any], tally: Tally, deals: int, interval: tuple[float, float]
 ) -> str:
-    games, solved, (effort, limit) = (
-        tally.statuses.total(),
-        tally.statuses["solved"],
-        budget(settings),
-    )
+    games, solved = tally.statuses.total(), tally.statuses["solved"]
+    effort, limit = budget(settings)
     played = f"{games:,} deals" if games == deals else f"{games:,} games on {deals:,} deals"
     rate, low, high = (percent(share, games) for share in (solved / games, *interval))
     lines = {
