@@ -87,9 +87,11 @@ class Selection:
         return len(self.boards) + sum(span.stop - span.start for span in self.spans)
 
     def __iter__(self) -> Iterator[Start]:
-        yield from self.boards
-        for number in chain.from_iterable(self.spans):
-            yield Start.numbered(self.kind, number, self.rules)
+        return map(self.start, chain[Start | int](self.boards, *self.spans))
+
+    def start(self, item: Start | int) -> Start:
+        """The deal for one of `boards`, or for a number in `spans`."""
+        return Start.numbered(self.kind, item, self.rules) if isinstance(item, int) else item
 
     def only(self) -> Start:
         """The deal of a command that takes one."""

@@ -5,10 +5,11 @@ import io
 import sys
 import time
 from collections.abc import Generator, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from freecell import Solution, solve_many
@@ -22,7 +23,8 @@ from freecell._support.progress import progress
 _FIRST_BATCH, _LARGEST_BATCH = 32, 2**15
 _BATCH_SECONDS = 1.0
 
-_Batch = list[tuple[Start, Solution]]
+# The number of deals that were tried, and those to show, which include all that are not won.
+_Batch = tuple[int, list[tuple[Start, Solution]]]
 
 
 def solve(
@@ -49,21 +51,22 @@ def solve(
     if gif is not None:
         _check_gif(gif, chosen.count)
     budget = options.given(mode=mode, max_nodes=max_nodes, timeout=timeout, threads=threads)
-    counts = dict.fromkeys(("solved", "unsolvable", "unknown"), 0)
-    batches = _with_progress(_solved_batches(chosen, budget), chosen.count, summary)
-    with contextlib.closing(batches):
-        for batch in batches:
-            for start, solution in batch:
+    counts, is_many = dict.fromkeys(("solved", "unsolvable", "unknown"), 0), chosen.count > 1
+    solved = _solved_batches(chosen, budget, shows_wins=not summary or gif is not None)
+    with contextlib.closing(_with_progress(solved, chosen.count)) as batches:
+        for tried, shown in batches:
+            counts["solved"] += tried - len(shown)
+            for start, solution in shown:
                 counts[solution.status] += 1
                 if not (summary and solution.status == "solved"):
-                    _print(start, solution, mode, dialect, json, spaced=chosen.count > 1)
+                    _print(start, solution, mode, dialect, json, spaced=is_many)
                 if gif is not None:
                     _save_gif(gif, start, solution)
             sys.stdout.flush()
 
     if json and summary:
         print_json({"count": chosen.count, **counts})
-    elif not json and (summary or chosen.count > 1):
+    elif not json and (summary or is_many):
         print("#", ", ".join(f"{count:,} {status}" for status, count in counts.items()))
     if counts["unknown"]:
         return ExitCode.UNKNOWN
@@ -92,17 +95,15 @@ def _save_gif(path: Path, start: Start, solution: Solution) -> None:
         game.animate(path)
 
 
-def _with_progress(
-    batches: Iterator[_Batch], total: int, summary: bool
-) -> Generator[_Batch, None, None]:
+def _with_progress(batches: Iterator[_Batch], total: int) -> Generator[_Batch, None, None]:
     """Shows a bar, and takes it away before anything is printed on the same terminal."""
     done, shares_terminal = 0, sys.stdout.isatty()
     while done < total:
         with progress("Solving", total) as report:
             for batch in batches:
-                done += len(batch)
-                prints = not summary or any(solution.status != "solved" for _, solution in batch)
-                if prints and shares_terminal:
+                tried, shown = batch
+                done += tried
+                if shown and shares_terminal:
                     break
                 report(done)
                 yield batch
@@ -111,11 +112,13 @@ def _with_progress(
         yield batch
 
 
-def _solved_batches(chosen: Selection, budget: dict[str, Any]) -> Iterator[_Batch]:
+def _solved_batches(
+    chosen: Selection, budget: dict[str, Any], shows_wins: bool
+) -> Iterator[_Batch]:
     """Solves a batch at a time, so that results come early and memory stays flat."""
-    starts, size = iter(chosen), _FIRST_BATCH
-    while batch := list(islice(starts, size)):
-        values = [start.game if start.kind == "board" else start.value for start in batch]
+    waiting, size = chain[Any](chosen.boards, *chosen.spans), _FIRST_BATCH
+    while batch := list(islice(waiting, size)):
+        values = [start.game for start in batch] if chosen.boards else batch
         arguments = {f"{chosen.kind}s": values, "rules": chosen.rules, **budget}
         began = time.monotonic()
         # The solver would draw a bar of its own for each batch.
@@ -123,18 +126,19 @@ def _solved_batches(chosen: Selection, budget: dict[str, Any]) -> Iterator[_Batc
             solutions = solve_many(**arguments, autoplay="off")
         if time.monotonic() - began < _BATCH_SECONDS:
             size = min(2 * size, _LARGEST_BATCH)
-        yield list(zip(batch, solutions, strict=True))
+        rows = np.flatnonzero(shows_wins | (solutions.status != "solved")).tolist()
+        yield len(batch), [(chosen.start(batch[row]), solutions[row]) for row in rows]
 
 
 def _print(
     start: Start, solution: Solution, mode: Mode, dialect: options.Dialect, json: bool, spaced: bool
 ) -> None:
-    solved = solution.status == "solved"
-    text = write_solution(start.game, solution.actions, dialect) if solved else None
+    solved, actions = solution.status == "solved", solution.actions.tolist()
+    text = write_solution(start.game, actions, dialect) if solved else None
     if json:
         found = {"moves": solution.moves if solved else None, "nodes": solution.nodes}
         found["lower_bound"] = solution.lower_bound
-        written = {"dialect": dialect, "solution": text, "actions": solution.actions.tolist()}
+        written = {"dialect": dialect, "solution": text, "actions": actions}
         print_json({**start.record, "status": solution.status, **found, **written})
     elif solved:
         length = f"{solution.moves} moves"
