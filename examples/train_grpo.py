@@ -48,7 +48,7 @@ def main() -> None:
         output_dir=str(out),
         max_steps=args.steps,
         num_generations=args.generations,
-        # One reply at a time: for eight at once, even a model of 135M weights needs over 24 GB.
+        # One reply at a time, since a long one takes gigabytes, even with a small model.
         per_device_train_batch_size=1,
         gradient_accumulation_steps=args.generations,
         max_completion_length=args.max_tokens,
