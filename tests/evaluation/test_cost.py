@@ -225,3 +225,10 @@ def test_stored_reports_have_the_cost_that_is_known():
     assert ("self-reported" in str(declared), declared.settings["max_nodes"]) == (True, 500)
     assert (column(uncounted, "nodes"), uncounted.win_rate) == ([None] * 3, 1)
     assert min(declared.seconds, uncounted.seconds) > 0
+
+
+@pytest.mark.parametrize("option", ["max_steps", "beam_width", "threads"])
+def test_a_search_of_ones_own_refuses_a_bad_option_that_it_ignores(option):
+    policy = fc.Policy(lambda _, masks, context: masks.argmax(axis=1), context=True)
+    with pytest.raises(ValueError, match=f"{option} must be"):
+        fc.evaluate(policy, seeds=[0], max_nodes=10, **{option: 0})

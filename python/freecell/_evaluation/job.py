@@ -119,13 +119,13 @@ class Job:
         return _core.search_deals(interface.scorer(heuristic), games, self, heuristic.step_cost)
 
     def _playout(self, policy: Policy, games: GamesToPlay) -> _core.Playout:
-        # Each step is a node, so a budget of nodes also bounds the steps.
-        job = replace(self, max_steps=self.max_nodes) if self.search == OWN_SEARCH else self
         options = interface.playout_options(policy)
-        return _core.Playout(games, job, self._search_of_policy, **options)
+        return _core.Playout(games, self, self._search_of_policy, **options)
 
     def _play_policy(self, policy: Policy, games: GamesToPlay) -> Results:
-        playout = self._playout(policy, games)
+        # Each step is a node, so a budget of nodes also bounds the steps.
+        job = replace(self, max_steps=self.max_nodes) if self.search == OWN_SEARCH else self
+        playout = job._playout(policy, games)
         budget = operator.index(self.max_nodes) if self.search else None
         results = playing.play(policy, playout, games.count, self._search_of_policy, budget)
         if self.search == OWN_SEARCH and NOT_COUNTED in results["nodes"]:
